@@ -1,0 +1,116 @@
+"""Reading numbers from the lines of a large text."""
+
+import codecs
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from facecore.arrays import Array
+from facecore.errors import FaceError
+from facecore.io.causes import cut_off
+from facecore.io.ragged import Ragged
+
+SPACE, NEWLINE = b" \n"
+BATCH = 8192  # lines parsed at a time: few enough that other threads hardly wait
+_PLAIN_SPACING = bytes.maketrans(b"\r\t\v\f", b"\n   ")
+_COMMENT = re.compile(rb"#.*")
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    """A selection of lines, as positions in the text. Blank lines and `#` comments are left out."""
+
+    text: bytes
+    starts: Array
+    ends: Array
+
+    @classmethod
+    def of(cls, data: bytes, start: int = 0) -> Self:
+        """The lines from the line at `start` on, whatever their line breaks and indentation."""
+        if b"\0" in data:
+            raise FaceError("is not plain text: it is damaged, or saved as UTF-16 instead of UTF-8")
+        text = _plain(data) + b"\n"
+        word_starts, ends, counts = _words(text)
+        starts = word_starts[(np.cumsum(counts) - counts)[counts > 0]]
+        wanted = (np.frombuffer(text, np.uint8)[starts] != ord("#")) & (starts >= len(_plain(data[:start])))
+        return cls(text, starts, ends[counts > 0])[wanted]
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, which: slice | Array) -> Self:
+        return replace(self, starts=self.starts[which], ends=self.ends[which])
+
+    def __iter__(self) -> Iterator[bytes]:
+        return (self.text[start:end] for start, end in zip(self.starts.tolist(), self.ends.tolist()))
+
+    def after(self, keyword: bytes) -> Self:
+        """What follows the keyword, on the lines whose first word it is."""
+        characters = np.frombuffer(self.text, np.uint8)
+        lines = self
+        for character in keyword:
+            lines = lines[characters[lines.starts] == character]
+            lines = replace(lines, starts=lines.starts + 1)
+        return lines[characters[lines.starts] <= SPACE]
+
+    def numbers(self, at_least: int = 0, tidy: Callable[[bytes], bytes] = bytes) -> Ragged:
+        """The numbers on each line. `tidy` turns the format's own separators into spaces."""
+        values, sizes = [np.empty(0)], [np.empty(0, np.intp)]
+        for first in range(0, len(self), BATCH):
+            batch = self[first : first + BATCH]
+            text = tidy(_COMMENT.sub(b"", b"\n".join(batch))) + b"\n"
+            sizes.append(_words(text)[2])
+            values.append(batch._parse(text))
+        rows = Ragged(np.concatenate(values), np.concatenate(sizes))
+        self.require(rows.sizes >= at_least, f"has fewer than {at_least} numbers")
+        return rows
+
+    def require(self, good: Array, fault: str) -> None:
+        """Refuse the first line that is not good."""
+        if not good.all():
+            raise self._error(int(np.argmin(good)), fault)
+
+    def _parse(self, text: bytes) -> Array:
+        if b"." not in text:  # beside decimal points, a comma could mean anything
+            text = text.replace(b",", b".")
+        try:
+            return np.array(text.split(), np.float64)
+        except ValueError:
+            bad = next(i for i, line in enumerate(text.split(b"\n")) if not all(map(is_number, line.split())))
+            mixed = b"," in text
+            fault = "mixes commas with decimal points" if mixed else "holds something that is not a number"
+            raise self._error(bad, fault) from None
+
+    def _error(self, index: int, fault: str) -> FaceError:
+        start, end = self.starts[index], self.ends[index]
+        number = self.text.count(b"\n", 0, start) + 1
+        line = self.text[self.text.rfind(b"\n", 0, start) + 1 : end].strip()[:60].decode(errors="replace")
+        cause = f"line {number} {fault}: {line!r}"
+        ends_mid_line = end == len(self.text) - 1
+        return cut_off(cause) if ends_mid_line else FaceError(cause)
+
+
+def is_number(word: bytes) -> bool:
+    try:
+        float(word)
+    except ValueError:
+        return False
+    return True
+
+
+def _plain(data: bytes) -> bytes:
+    return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").translate(_PLAIN_SPACING)
+
+
+def _words(text: bytes) -> tuple[Array, Array, Array]:
+    """Where each word starts, where each line ends, and how many words each line has."""
+    characters = np.frombuffer(text, np.uint8)
+    breaks = characters == NEWLINE
+    gaps = breaks | (characters == SPACE)
+    opens_word = ~gaps
+    opens_word[1:] &= gaps[:-1]
+    starts, ends = np.flatnonzero(opens_word), np.flatnonzero(breaks)
+    return starts, ends, np.diff(np.searchsorted(starts, ends), prepend=0)

@@ -1,0 +1,81 @@
+"""What a PLY file says that it holds."""
+
+import codecs
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from facecore.errors import FaceError
+from facecore.io.causes import cut_off
+
+MAX_HEADER_BYTES = 1 << 16
+_BYTE_ORDERS = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}
+_CLASSIC_TYPES = {
+    "char": "int8",
+    "uchar": "uint8",
+    "short": "int16",
+    "ushort": "uint16",
+    "int": "int32",
+    "uint": "uint32",
+    "float": "float32",
+    "double": "float64",
+}
+_TYPES = _CLASSIC_TYPES | {name: name for name in [*_CLASSIC_TYPES.values(), "int64", "uint64"]}
+_END = re.compile(rb"[\r\n][ \t]*end_header[ \t]*(\r\n|\n|\r)")
+
+
+@dataclass(frozen=True)
+class Property:
+    name: str
+    kind: np.dtype
+    count_kind: np.dtype | None = None  # only a list has one
+
+
+@dataclass(frozen=True)
+class Element:
+    name: str
+    count: int
+    properties: list[Property] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Header:
+    size: int  # bytes
+    is_text: bool
+    elements: list[Element]
+    pictures: list[bytes]
+
+
+def parse_header(head: bytes) -> Header:
+    if not head.removeprefix(codecs.BOM_UTF8).lstrip().lower().startswith(b"ply"):
+        raise FaceError("is not a PLY file: it does not begin with 'ply'")
+    end = _END.search(head)
+    if end is None:
+        raise cut_off("its header never reaches 'end_header'")
+    order = ""
+    elements: list[Element] = []
+    pictures = []
+    for line in head[: end.start()].splitlines():
+        match line.decode("ascii", "replace").lower().split():
+            case ["format", encoding, *_] if encoding in _BYTE_ORDERS:
+                order = _BYTE_ORDERS[encoding]
+            case ["element", name, count] if order and count.isdecimal():
+                elements.append(Element(name, int(count)))
+            case ["property", kind, name] if elements:
+                elements[-1].properties.append(Property(name, _dtype(kind, order)))
+            case ["property", "list", count, kind, name] if elements:
+                elements[-1].properties.append(Property(name, _dtype(kind, order), _dtype(count, order)))
+            case ["comment", "texturefile", _, *_]:
+                pictures.append(line.split(maxsplit=2)[2])
+            case ["format" | "element" | "property", *_] as words:
+                raise FaceError(f"its header has a line that makes no sense: {' '.join(words)[:60]!r}")
+    return Header(
+        end.end(), order == "=", [each for each in elements if each.count and each.properties], pictures
+    )
+
+
+def _dtype(name: str, order: str) -> np.dtype:
+    if name not in _TYPES:
+        raise FaceError(f"its header has the unknown number type {name[:20]!r}")
+    return np.dtype(_TYPES[name]).newbyteorder(order)  # type: ignore[arg-type]
