@@ -47,6 +47,11 @@ class Lines:
     def __iter__(self) -> Iterator[bytes]:
         return (self.text[start:end] for start, end in zip(self.starts.tolist(), self.ends.tolist()))
 
+    @property
+    def ends_mid_line(self) -> bool:
+        """Whether the file stops on the last of these lines, with no line break."""
+        return bool(self.ends[-1] == len(self.text) - 1)  # the text's last line break is ours
+
     def after(self, keyword: bytes) -> Self:
         """What follows the keyword, on the lines whose first word it is."""
         characters = np.frombuffer(self.text, np.uint8)
@@ -89,8 +94,7 @@ class Lines:
         number = self.text.count(b"\n", 0, start) + 1
         line = self.text[self.text.rfind(b"\n", 0, start) + 1 : end].strip()[:60].decode(errors="replace")
         cause = f"line {number} {fault}: {line!r}"
-        ends_mid_line = end == len(self.text) - 1
-        return cut_off(cause) if ends_mid_line else FaceError(cause)
+        return cut_off(cause) if self[index : index + 1].ends_mid_line else FaceError(cause)
 
 
 def is_number(word: bytes) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 
 from facecore.arrays import Array
 from facecore.errors import FaceError
-from facecore.io.causes import check_count, check_promise
+from facecore.io.causes import check_count, check_promise, cut_off
 from facecore.io.lines import Lines
 from facecore.io.ragged import Ragged
 from facecore.io.surface import as_colours, assemble, fan_sizes, fans
@@ -27,7 +27,7 @@ def read_obj(path: Path, appearance: bool) -> Scan:
     if not vertex_lines:
         raise FaceError("has no vertices: no line begins with 'v'")
     check_count(points=len(vertex_lines), triangles=len(face_lines))
-    _check_complete(lines.text, len(vertex_lines), len(face_lines))
+    _check_complete(lines, vertex_lines, face_lines)
     rows = vertex_lines.numbers(at_least=3)
     faces = face_lines.numbers(at_least=3, tidy=lambda text: _AFTER_VERTEX.sub(b"", text))
     triangles = fans(_from_zero(faces, face_lines, vertex_lines))
@@ -44,12 +44,23 @@ def _join_continued(data: bytes) -> bytes:
     return re.sub(rb"\\(?<=[\d \t]\\)\r?\n(?=[ \t]*[-+.\d])", b" ", data) if b"\\" in data else data
 
 
-def _check_complete(text: bytes, vertices: int, faces: int) -> None:
-    """OBJ has no counts and no end mark, but MeshLab writes both as comments."""
-    counts = _MESHLAB_COUNTS.search(text[:1000])
-    if counts and b"# End of File" not in text[-1000:]:
+def _check_complete(lines: Lines, vertex_lines: Lines, face_lines: Lines) -> None:
+    """OBJ has no counts and no end mark, so look for the traces that a cut leaves."""
+    counts = _MESHLAB_COUNTS.search(lines.text[:1000])
+    if counts and b"# End of File" not in lines.text[-1000:]:
         promised = int(counts[1]) + int(counts[2])
-        check_promise(promised, min(vertices + faces, promised), "vertices and faces")
+        check_promise(promised, min(len(vertex_lines) + len(face_lines), promised), "vertices and faces")
+    if not face_lines and lines.after(b"vt") and not lines.after(b"p"):
+        raise cut_off("it has texture coordinates, but no faces")
+    if not lines.ends_mid_line:
+        return
+    last = b"".join(lines[-1:]).partition(b"#")[0].split()
+    if last[0] == b"f" and len({corner.rstrip(b"/").count(b"/") for corner in last[1:]}) > 1:
+        raise cut_off("it ends within a face")
+    if last[0] in (b"v", b"vn"):
+        sizes = lines.after(last[0])[-2:].numbers(at_least=3).sizes
+        if sizes[-1] < sizes[0]:
+            raise cut_off("it ends within a vertex")
 
 
 def _from_zero(faces: Ragged, face_lines: Lines, targets: Lines) -> Ragged:

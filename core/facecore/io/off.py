@@ -28,7 +28,7 @@ def read_off(path: Path, appearance: bool) -> Scan:
     header_size = 1 if keyword["rest"] else 2  # the counts may share the keyword's line
     counts = re.match(rb"(\d+) +(\d+)\b", keyword["rest"] or b"".join(lines[1:2]))
     if counts is None:
-        raise FaceError("its header does not give the numbers of vertices and faces")
+        raise FaceError("is cut off or damaged: its header lacks the numbers of vertices and faces")
     vertex_count, face_count = int(counts[1]), int(counts[2])
     lines = lines[header_size:]
     check_promise(vertex_count + face_count, len(lines), "vertices and faces")

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from facecore.arrays import Array
-from facecore.errors import FaceError
+from facecore.errors import BadFileError, FaceError
 from facecore.io.atomic import replacing
 from facecore.io.causes import check_count, cut_off
 from facecore.io.ply_body import Columns, read_binary_body, read_text_body
@@ -92,6 +92,8 @@ def _corner_uv(faces: Columns) -> Array | None:
 
 def write_ply(path: Path, scan: Scan) -> None:
     """Write binary PLY with exact coordinates and any vertex colours, whole or not at all."""
+    if path.suffix.lower() != ".ply":
+        raise BadFileError(path, "scans are written as PLY, so the name must end in .ply")
     header = ["ply", "format binary_little_endian 1.0", f"element vertex {len(scan.vertices)}"]
     header += [f"property double {axis}" for axis in "xyz"]
     vertex_bytes = scan.vertices.astype("<f8").view(np.uint8)

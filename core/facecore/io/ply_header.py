@@ -57,7 +57,7 @@ def parse_header(head: bytes) -> Header:
     elements: list[Element] = []
     pictures = []
     for line in head[: end.start()].splitlines():
-        match line.decode("ascii", "replace").lower().split():
+        match line.decode(errors="replace").lower().split():
             case ["format", encoding, *_] if encoding in _BYTE_ORDERS:
                 order = _BYTE_ORDERS[encoding]
             case ["element", name, count] if order and count.isdecimal():

@@ -3,7 +3,6 @@
 import os
 import stat
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -53,6 +52,7 @@ def read_scan(path: str | Path, *, appearance: bool = True) -> Scan:
 def _check_readable(path: Path) -> None:
     status = path.stat()
     if stat.S_ISDIR(status.st_mode):
+        list(path.iterdir())  # if it cannot be opened, that is the better cause
         raise FaceError("is a folder, not a scan file")
     if not stat.S_ISREG(status.st_mode):
         raise FaceError("is not an ordinary file")
@@ -81,8 +81,9 @@ def _scans_below(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator
         if entry.name.startswith("."):
             continue
         if os.path.isdir(entry):  # noqa: PTH112 (Path.is_dir can raise)
-            # A drive's own closed folders, such as lost+found, must not hide the rest.
-            with suppress(PermissionError):
+            try:
                 yield from _scans_below(entry, above | {real})
+            except OSError:
+                yield entry  # it may hold scans, so let `read_scan` say why it is closed
         elif entry.suffix.lower() in READERS:
             yield entry

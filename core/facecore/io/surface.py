@@ -21,7 +21,7 @@ def assemble(
     check_count(points=len(vertices), triangles=len(triangles))
     triangles = as_indices(triangles, len(vertices))
     if not np.isfinite(vertices).all():
-        finite = np.isfinite(vertices).all(axis=1)
+        finite = np.asarray(np.isfinite(vertices).all(axis=1))
         if not finite[triangles].all():
             raise FaceError("a triangle uses a vertex whose coordinates are not finite (NaN or infinity)")
         if not finite.any():
@@ -55,7 +55,8 @@ def fans(polygons: Ragged) -> Array:
     counts = fan_sizes(polygons.sizes)
     check_count(triangles=counts.sum())
     second = spans(polygons.starts + 1, counts)
-    return polygons.values[np.column_stack([np.repeat(polygons.starts, counts), second, second + 1])]
+    corners = np.column_stack([np.repeat(polygons.starts, counts), second, second + 1])
+    return np.take(polygons.values, corners, axis=0)
 
 
 def fan_sizes(corner_counts: Array) -> Array:

@@ -27,7 +27,7 @@ def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]
         replacing(path) as scratch,
         scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
     ):
-        csv.writer(file, lineterminator="\n").writerows(map(_written, row) for row in chain([header], rows))
+        csv.writer(file).writerows(map(_written, row) for row in chain([header], rows))
 
 
 def _written(cell: Cell) -> Cell:

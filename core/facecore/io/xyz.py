@@ -13,7 +13,7 @@ from facecore.io.surface import as_colours, assemble
 from facecore.scan import Scan
 
 MAX_TITLE_ROWS = 100
-_TO_SPACES = bytes.maketrans(b';"', b"  ")
+_UNIT = re.compile(rb"\(.*?\)|\[.*?\]|_[cm]?m\b")
 _WORD = re.compile(rb'[^ ,;"/#]+')
 
 
@@ -25,15 +25,14 @@ def read_xyz(path: Path, appearance: bool) -> Scan:
         raise FaceError("has no points: no line near its top holds the numbers x, y and z")
     check_count(points=len(lines) - first)
     table = _table(lines[first:], _commas_separate(head[first]))
-    titles = [words for line in head[:first] if (words := _WORD.findall(line.lower()))]
-    names = titles[-1] if titles else []
-    if len(names) == 1 and names[0].isdigit():
-        check_promise(int(names[0]), len(table), "points")
-    named = names if len(names) == table.shape[1] else []
-    vertices = _named(table, named, b"x y z")
+    titles = [title for line in head[:first] if (title := line.lower().strip(b' ,;"/'))]
+    for count in filter(bytes.isdigit, titles[-2:]):  # it stands above or below the column names
+        check_promise(int(count), len(table), "points")
+    names = _column_names(titles[-2:], table.shape[1])
+    vertices = _named(table, names, b"x y z")
     if vertices is None:
         return assemble(table[:, :3], colours=_unnamed_colours(table))
-    colours = _named(table, named, b"r g b", b"red green blue")
+    colours = _named(table, names, b"r g b", b"red green blue")
     return assemble(vertices, colours=None if colours is None else as_colours(colours))
 
 
@@ -45,29 +44,39 @@ def _is_point(line: bytes) -> bool:
 
 def _commas_separate(line: bytes) -> bool:
     """Whether commas part the columns. In `1,5 2,5 3,5` they are decimal marks."""
-    words = _spaced(line).split()
+    words = line.replace(b";", b" ").split()
     return len(words) < 3 or any(word.endswith(b",") for word in words)
 
 
-def _spaced(text: bytes) -> bytes:
-    return text.replace(b',"', b" ").replace(b'",', b" ").translate(_TO_SPACES)
-
-
 def _table(lines: Lines, commas_separate: bool) -> Array:
-    rows = lines.numbers(
-        tidy=(lambda text: _spaced(text).replace(b",", b" ")) if commas_separate else _spaced
-    )
+    def spaced(text: bytes) -> bytes:
+        pieces = text.replace(b";", b" ").split(b'"')
+        if commas_separate:  # but not within quotes
+            pieces[::2] = [piece.replace(b",", b" ") for piece in pieces[::2]]
+        return b" ".join(pieces)
+
+    rows = lines.numbers(tidy=spaced)
     width = max(rows.sizes[0], 3)
     lines.require((rows.sizes == width) | (rows.sizes == 0), f"should have {width} numbers")
     table = rows.values.reshape(-1, width)
-    if (
-        commas_separate
-        and width >= 6
-        and b"." not in lines.text[lines.starts[0] :]
-        and table[:, 1::2].min() >= 0
-    ):
+    could_be_pairs = commas_separate and width >= 6 and table[:, 1::2].min() >= 0
+    if could_be_pairs and all(lines.text.find(mark, lines.starts[0]) < 0 for mark in b'."'):
         raise FaceError("its commas could be separators or decimal marks: save it with decimal points")
     return table
+
+
+def _column_names(titles: list[bytes], width: int) -> list[bytes]:
+    """The words of the title that names x, y and z, if there is one."""
+    for title in reversed(titles):
+        bare = _UNIT.sub(b"", title)
+        cells = re.split(rb"[,;]", bare) if re.search(rb"[,;]", bare) else bare.split()
+        names = [cell.strip(b' "') for cell in cells]
+        if {b"x", b"y", b"z"} <= set(names):
+            if len(names) == width:
+                return names
+            if width > 3 and names[:3] != [b"x", b"y", b"z"]:
+                raise FaceError(f"names {len(names)} columns but has {width}: give each a name of one word")
+    return []
 
 
 def _named(table: Array, names: list[bytes], *spellings: bytes) -> Array | None:
