@@ -107,7 +107,7 @@ def test_a_large_picture_raises_no_warning(save, paint, monkeypatch, recwarn):
         (SQUARE + "f -5 1 2\n", "does not exist"),
         (SQUARE + "f 1 2 4294967299\n", "does not exist"),
         (SQUARE + "f 1 2 3.5\n", "not whole"),
-        ("v 1,234.5 2 3\n", "line 1 mixes commas with decimal points"),
+        ("v 1,234.5 2 3\n", "line 1 has a comma among decimal points"),
         (SQUARE.encode("utf-16"), "UTF-16"),
     ],
 )

@@ -89,11 +89,12 @@ def test_xyz_colours_are_told_from_normals_and_intensity(save, extra):
         ("1 2 3\n4 5", "cut off"),
         ("1 2\n3 4\n5 6\n", "line 1 should have 3 numbers"),
         ("1 2 x\n4 5 6\n", "line 1 holds something that is not a number"),
+        ("x,y,z\nn/a,2,3\n4,5,6\n", "line 2 holds something that is not a number"),
         ("1 2 3\nend of part one\n4 5 6\n", "line 2"),
         ("1,2,3,9\n4,,6,9\n", "line 2 should have 4 numbers"),
         ("point id\tx\ty\tz\n1\t4\t5\t6\n", "names 5 columns but has 4"),
         ("1,5,2,5,3,5\n", "separators or decimal marks"),
-        ("1,500 2.5 3\n", "mixes commas with decimal points"),
+        ("1,500 2.5 3\n", "has a comma among decimal points"),
     ],
 )
 def test_xyz_faults_are_named(save, refusal, text, cause):

@@ -86,7 +86,7 @@ class Lines:
         except ValueError:
             bad = next(i for i, line in enumerate(text.split(b"\n")) if not all(map(is_number, line.split())))
             mixed = b"," in text
-            fault = "mixes commas with decimal points" if mixed else "holds something that is not a number"
+            fault = "has a comma among decimal points" if mixed else "holds something that is not a number"
             raise self._error(bad, fault) from None
 
     def _error(self, index: int, fault: str) -> FaceError:

@@ -14,7 +14,7 @@ from facecore.scan import Scan
 
 MAX_TITLE_ROWS = 100
 _UNIT = re.compile(rb"\(.*?\)|\[.*?\]|_[cm]?m\b")
-_WORD = re.compile(rb'[^ ,;"/#]+')
+_WORD = re.compile(rb'[^ ,;"]+')
 
 
 def read_xyz(path: Path, appearance: bool) -> Scan:
