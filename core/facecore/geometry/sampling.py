@@ -1,0 +1,52 @@
+"""Spreading points over a surface."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from facecore.arrays import Array, kernel
+from facecore.scan import Scan
+
+MOST_ADDED_POINTS = 1_000_000
+_PLASTIC = 1.324717957244746  # its powers spread a sequence evenly over a square
+
+
+def surface_points(scan: Scan, spacing: float) -> Array:
+    """The vertices, and points about `spacing` apart inside every triangle that is larger than that."""
+    areas = triangle_areas(scan.vertices, scan.triangles)
+    area_each = max(spacing**2, areas.sum() / MOST_ADDED_POINTS)
+    large = np.flatnonzero(areas >= area_each)
+    owners, weights = scatter((areas[large] / area_each).astype(int))
+    inside = np.einsum("nc,nck->nk", weights, scan.vertices[scan.triangles[large[owners]]])
+    return np.vstack([scan.vertices, inside])
+
+
+def scatter(counts: Array) -> tuple[Array, Array]:
+    """The triangle and the barycentric coordinates of `counts[t]` evenly spread points in each."""
+    owners = np.repeat(np.arange(len(counts)), counts)
+    square = (0.5 + np.arange(len(owners))[:, None] / [_PLASTIC, _PLASTIC**2]) % 1
+    folded = np.where(square.sum(axis=1, keepdims=True) > 1, 1 - square, square)
+    return owners, np.column_stack([1 - folded.sum(axis=1), folded])
+
+
+def spaced_out(points: Array, distance: float) -> Array:
+    """Indices of points, no two closer than `distance`, that leave no larger gap."""
+    tree, free = KDTree(points), np.ones(len(points), bool)
+    chosen = []
+    for index in range(len(points)):
+        if free[index]:
+            chosen.append(index)
+            free[tree.query_ball_point(points[index], distance)] = False
+    return np.array(chosen)
+
+
+@kernel
+def triangle_areas(vertices: Array, triangles: Array) -> Array:
+    areas = np.empty(len(triangles))
+    for t in range(len(triangles)):
+        a, b, c = triangles[t, 0], triangles[t, 1], triangles[t, 2]
+        first = second = shared = 0.0
+        for axis in range(3):
+            u, v = vertices[b, axis] - vertices[a, axis], vertices[c, axis] - vertices[a, axis]
+            first, second, shared = first + u * u, second + v * v, shared + u * v
+        areas[t] = np.sqrt(max(first * second - shared * shared, 0.0)) / 2
+    return areas

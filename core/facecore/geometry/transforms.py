@@ -1,0 +1,60 @@
+"""Similarity transforms as 4×4 matrices."""
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from facecore.arrays import Array
+
+
+def transform(matrix: Array, points: Array) -> Array:
+    return np.asarray(points @ matrix[:3, :3].T + matrix[:3, 3])
+
+
+def translation(offset: Array) -> Array:
+    matrix = np.eye(4)
+    matrix[:3, 3] = offset
+    return matrix
+
+
+def scaling(factor: float) -> Array:
+    return np.diag([factor, factor, factor, 1.0])
+
+
+def scale_of(matrix: Array) -> float:
+    return float(np.sqrt(matrix[0, :3] @ matrix[0, :3]))
+
+
+def rotation_of(matrix: Array) -> Array:
+    return matrix[:3, :3] / scale_of(matrix)
+
+
+def degrees_between(first: Array, second: Array) -> float:
+    """The angle of the turn from one pose to the other."""
+    cosine = (np.sum(rotation_of(first) * rotation_of(second)) - 1) / 2
+    return float(np.degrees(np.arccos(np.clip(cosine, -1, 1))))
+
+
+def similarity_modes(points: Array) -> Array:
+    """How points move under small turns about x, y and z, shifts along them, and growth: (n, 3, 7)."""
+    turns = np.cross(np.eye(3), points[:, None]).transpose(0, 2, 1)
+    return np.concatenate([turns, np.broadcast_to(np.eye(3), turns.shape), points[..., None]], axis=2)
+
+
+def procrustes(source: Array, target: Array, *, scale: bool = False) -> Array:
+    """The least-squares transform of paired points. It never mirrors."""
+    from_centre, to_centre = source.mean(axis=0), target.mean(axis=0)
+    left, strengths, right = np.linalg.svd((target - to_centre).T @ (source - from_centre))
+    signs = np.array([1, 1, np.sign(np.linalg.det(left @ right))])
+    matrix = np.eye(4)
+    matrix[:3, :3] = left * signs @ right
+    if scale:
+        matrix[:3, :3] *= strengths @ signs / np.sum((source - from_centre) ** 2)
+    matrix[:3, 3] = to_centre - matrix[:3, :3] @ from_centre
+    return matrix
+
+
+def small_similarity(step: Array) -> Array:
+    """The transform for seven weights of `similarity_modes`."""
+    matrix = translation(step[3:6])
+    matrix[:3, :3] = Rotation.from_rotvec(step[:3]).as_matrix() * np.exp(step[6])
+    return matrix

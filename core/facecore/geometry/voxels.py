@@ -1,0 +1,72 @@
+"""Sorting points into cubes, in time and memory that follow the number of points."""
+
+from functools import cached_property
+
+import numpy as np
+
+from facecore.arrays import Array, kernel
+
+_BITS = 21  # of a key, for each axis. Cubes 2**21 apart share a key, which only wild outliers meet.
+_MASK = (1 << _BITS) - 1
+
+
+class Voxels:
+    """The occupied cubes of a grid, numbered in the order in which points first reach them."""
+
+    def __init__(self, points: Array, size: float) -> None:
+        self._table = np.full(1 << int(len(points) * 1.5 + 1).bit_length(), -1, np.int32)
+        self.of_point, self._keys, sums, self.counts = _sort(points, 1 / size, self._table)
+        self.means: Array = sums / self.counts[:, None]
+
+    @cached_property
+    def neighbours(self) -> Array:
+        """(cubes, 27): each cube and those that touch it, padded at the end with -1."""
+        return _touching(self._keys, self._table)
+
+
+@kernel
+def _slot(key: int, keys: Array, table: Array) -> int:
+    last = len(table) - 1
+    slot = ((key ^ (key >> 29)) * 0x2545F4914F6CDD1D >> 32) & last
+    while table[slot] >= 0 and keys[table[slot]] != key:
+        slot = (slot + 1) & last
+    return slot
+
+
+@kernel
+def _sort(points: Array, per_unit: float, table: Array) -> tuple[Array, Array, Array, Array]:
+    of_point, keys = np.empty(len(points), np.int32), np.empty(len(points), np.int64)
+    sums, counts = np.empty((len(points), 3)), np.empty(len(points))
+    cubes = 0
+    for i in range(len(points)):
+        key = 0
+        for axis in range(3):
+            # Counted from the first point, so that shifting a scan changes nothing.
+            index = int(np.floor((points[i, axis] - points[0, axis]) * per_unit + 0.4619))
+            key = key << _BITS | (index + (_MASK >> 1)) & _MASK
+        slot = _slot(key, keys, table)
+        if table[slot] < 0:
+            table[slot], keys[cubes] = cubes, key
+            sums[cubes, 0] = sums[cubes, 1] = sums[cubes, 2] = counts[cubes] = 0
+            cubes += 1
+        cube = of_point[i] = table[slot]
+        counts[cube] += 1
+        for axis in range(3):
+            sums[cube, axis] += points[i, axis]
+    return of_point, keys[:cubes], sums[:cubes], counts[:cubes]
+
+
+@kernel
+def _touching(keys: Array, table: Array) -> Array:
+    found = np.empty((len(keys), 27), np.int32)
+    for cube in range(len(keys)):
+        count = 0
+        for x in range(-1, 2):
+            for y in range(-1, 2):
+                for z in range(-1, 2):
+                    other = table[_slot(keys[cube] + (x << 2 * _BITS) + (y << _BITS) + z, keys, table)]
+                    found[cube, count] = other
+                    count += other >= 0
+        for rest in range(count, 27):
+            found[cube, rest] = -1
+    return found

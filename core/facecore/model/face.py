@@ -1,0 +1,98 @@
+"""The full fit of an upright scan: what it says about who this is, and where the landmarks are."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from facecore.arrays import Array
+from facecore.geometry.sampling import surface_points
+from facecore.geometry.transforms import scaling, similarity_modes, transform
+from facecore.geometry.voxels import Voxels
+from facecore.landmarks import Landmarks, Point, Source, position_of
+from facecore.memo import built_once
+from facecore.model.fit import SIZE, Estimate, Fit, fit_skin
+from facecore.model.shape import Region, ShapeModel
+from facecore.model.skin import Skin, sample_skin
+from facecore.scan import Scan
+
+TRUST = {Region.FACE: 1.0, Region.EYE: 0.3}
+ROUGH_MM, ROUGH_MODES, ROUGH_STEPS = 5.0, (60, 20), ((6, 3), (4, 2), (3, 1.5), (2.5, 1), (2, 1), (2, 1))
+FINE_MM, FINE_STEPS = 2.5, ((2, 1.5), (2, 1.5), (1.8, 2))
+UNKNOWN_SIZE_SPREAD = 0.5
+ANCHOR_ERROR_MM = 1.0  # no fit places a landmark better than its anchor defines it
+SEEN_WITHIN_MM = 4.0
+
+
+@dataclass(frozen=True, eq=False)
+class Likelihood:
+    """A scan's evidence on the standard normal vector x of size and identity.
+
+    log p(scan | x) = information·x - x·precision·x / 2 + a constant. What was not scanned has no
+    precision, and so says nothing.
+    """
+
+    precision: Array
+    information: Array
+
+
+@dataclass(frozen=True, eq=False)
+class FaceFit:
+    model: ShapeModel
+    size_known: bool
+    rough: Fit
+    fine: Fit
+
+    def likelihood(self) -> Likelihood:
+        """With pose and expression marginalised out, and size too where it is not known."""
+        fit = self.fine
+        kept = np.zeros(len(fit.prior), bool)
+        kept[SIZE + (not self.size_known) : SIZE + 1 + len(fit.estimate.identity)] = True
+        nuisance = fit.precision[np.ix_(~kept, ~kept)] + np.diag(fit.prior[~kept])
+        explained = np.linalg.solve(nuisance, fit.precision[~kept]).T
+        precision = fit.precision - explained @ fit.precision[~kept]
+        information = fit.information - explained @ fit.information[~kept]
+        person = slice(SIZE, SIZE + 1 + len(fit.estimate.identity))
+        spread = (kept / np.sqrt(fit.prior))[person]
+        return Likelihood(precision[person, person] * np.outer(spread, spread), information[person] * spread)
+
+    def landmarks(self, names: Sequence[str], to_file: Array) -> Landmarks:
+        """`to_file` takes the upright frame to the one in which the points are wanted."""
+        fit, anchors = self.fine, self.model.anchors(names)
+        points = self.model.place(anchors, fit.estimate.identity, fit.estimate.expression)
+        moves = np.dstack(
+            [similarity_modes(points), anchors.on(self.model.identity), anchors.on(self.model.expression)]
+        )
+        covariance = np.linalg.inv(fit.precision + np.diag(fit.prior))
+        variance = np.sum(moves @ covariance * moves, axis=(1, 2)) + ANCHOR_ERROR_MM**2
+        touched = KDTree(fit.contact.points[fit.contact.inlying > 0.5])
+        places = transform(to_file @ np.linalg.inv(fit.estimate.pose), points)
+        errors, gaps = np.sqrt(variance) * fit.estimate.size, touched.query(points)[0]
+        return {
+            name: Point(
+                position_of(place),
+                Source.PROPOSED,
+                uncertainty_mm=float(error),
+                seen=bool(gap < SEEN_WITHIN_MM),
+            )
+            for name, place, error, gap in zip(names, places, errors, np.atleast_1d(gaps))
+        }
+
+
+def fit_face(upright: Scan, model: ShapeModel, *, size: float = 1.0, size_known: bool = True) -> FaceFit:
+    """Fit a scan that is roughly in the upright frame, and roughly `size` times the average."""
+    rough_skin, fine_skin = _skins(model)
+    points = surface_points(upright, 0.5 * FINE_MM * size)
+    points = points[fine_skin.grid.lookup(points / size) >= 0]
+    spread = model.size_spread if size_known else UNKNOWN_SIZE_SPREAD
+    start = Estimate(scaling(1 / size), np.zeros(0), np.zeros(0))
+    rough = fit_skin(rough_skin, Voxels(points, 0.6 * ROUGH_MM * size).means, start, ROUGH_STEPS, spread)
+    fine = fit_skin(fine_skin, Voxels(points, 0.6 * FINE_MM * size).means, rough.estimate, FINE_STEPS, spread)
+    return FaceFit(model, size_known, rough, fine)
+
+
+@built_once
+def _skins(model: ShapeModel) -> tuple[Skin, Skin]:
+    every_mode = model.identity.shape[2], model.expression.shape[2]
+    return sample_skin(model, ROUGH_MM, ROUGH_MODES, TRUST), sample_skin(model, FINE_MM, every_mode, TRUST)

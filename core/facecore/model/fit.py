@@ -1,0 +1,64 @@
+"""Fitting a model's skin to points from a given pose, by robust Gauss-Newton steps."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from facecore.arrays import Array
+from facecore.geometry.transforms import scale_of, small_similarity, transform
+from facecore.model.contact import POSE, Contact, normal_equations, touch
+from facecore.model.skin import Skin
+
+SIZE = POSE - 1
+# Precisions of the turn and the shift: they only hold still what the points leave undecided.
+_STEADYING = np.array([4.0, 4.0, 4.0, 1e-3, 1e-3, 1e-3])
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    pose: Array  # similarity from the points' millimetres to the model, whose size is average
+    identity: Array
+    expression: Array
+
+    @property
+    def size(self) -> float:
+        """Of the face, against the average."""
+        return 1 / scale_of(self.pose)
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    trace: tuple[Estimate, ...]  # the start first, the answer last
+    contact: Contact  # as the last step saw it
+    prior: Array  # the precision of each parameter: pose, log size, identity, expression
+    precision: Array  # of the data alone
+    information: Array  # the data's log-likelihood of x is information·x - x·precision·x / 2
+
+    @property
+    def estimate(self) -> Estimate:
+        return self.trace[-1]
+
+
+def fit_skin(
+    skin: Skin, points: Array, start: Estimate, steps: Sequence[tuple[float, float]], size_spread: float
+) -> Fit:
+    """Each step gives, in mm, the height beyond which a point is an outlier and a sample's noise."""
+    kinds = skin.identity_modes, skin.modes.shape[2] - skin.identity_modes
+    coefficients = np.zeros(sum(kinds))
+    coefficients[: len(start.identity)] = start.identity
+    coefficients[kinds[0] : kinds[0] + len(start.expression)] = start.expression
+    prior = np.concatenate([_STEADYING, [size_spread**-2], np.ones(len(coefficients))])
+    nearest = skin.grid.lookup(transform(start.pose, points))
+
+    trace = [start]
+    for tolerance, noise in steps:
+        pose = trace[-1].pose
+        contact = touch(skin, coefficients, transform(pose, points), nearest, tolerance)
+        precision, gradient = normal_equations(skin, contact, noise)
+        now = np.concatenate([np.zeros(SIZE), [-np.log(scale_of(pose))], coefficients])
+        step = np.linalg.solve(precision + np.diag(prior), gradient - prior * now)
+        coefficients = coefficients + step[POSE:]
+        pose = small_similarity(-step[:POSE]) @ pose
+        trace.append(Estimate(pose, coefficients[: kinds[0]], coefficients[kinds[0] :]))
+    return Fit(tuple(trace), contact, prior, precision, gradient + precision @ now)

@@ -1,0 +1,86 @@
+"""A linear model of faces."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+
+from facecore.arrays import Array
+from facecore.errors import FaceError
+
+
+class Region(IntEnum):
+    HIDDEN = 0  # inside the mouth and the eye sockets
+    HEAD = 1  # scalp, ears and neck: often under hair or clothes
+    EYE = 2  # the eyeballs and the rims of the lids: scanners see them badly
+    FACE = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Anchors:
+    """Places on a mesh that follow it as it deforms."""
+
+    corners: Array  # (n, 3) vertex indices
+    weights: Array  # (n, 3) barycentric coordinates
+
+    def on(self, values: Array) -> Array:
+        """Per-vertex values of any shape, interpolated at the anchors."""
+        return np.asarray(
+            np.einsum("nc,nc...->n...", self.weights.astype(values.dtype), values[self.corners])
+        )
+
+    def __getitem__(self, chosen: Array | list[int]) -> "Anchors":
+        return Anchors(self.corners[chosen], self.weights[chosen])
+
+
+@dataclass(frozen=True, eq=False)
+class ShapeModel:
+    """A face is `size * (mean + identity @ a + expression @ b)`, upright and in mm.
+
+    Over a population, a and b are standard normal, and log(size) has the deviation `size_spread`.
+    Modes come in order of importance.
+    """
+
+    mean: Array  # (n, 3)
+    triangles: Array  # (m, 3)
+    identity: Array  # (n, 3, k)
+    expression: Array  # (n, 3, e)
+    size_spread: float
+    region: Array  # (n,) values of Region
+    landmark_names: tuple[str, ...]
+    landmark_anchors: Anchors
+    gestures: Mapping[str, Array]  # the expression coefficients of a smile and the like
+
+    def vertices(self, identity: Array, expression: Array) -> Array:
+        """A face of average size. Coefficients that are left out at the end are zero."""
+        return np.asarray(
+            self.mean
+            + self.identity[..., : len(identity)] @ identity.astype(np.float32)
+            + self.expression[..., : len(expression)] @ expression.astype(np.float32)
+        )
+
+    def place(self, anchors: Anchors, identity: Array, expression: Array) -> Array:
+        """Where some anchors lie on that face, without working out the rest of it."""
+        return np.asarray(
+            anchors.on(self.mean)
+            + anchors.on(self.identity)[..., : len(identity)] @ identity
+            + anchors.on(self.expression)[..., : len(expression)] @ expression
+        )
+
+    def anchors(self, names: Sequence[str]) -> Anchors:
+        if unknown := [name for name in names if name not in self.landmark_names]:
+            raise FaceError(f"the model has no landmark named {', '.join(unknown)}")
+        return self.landmark_anchors[[self.landmark_names.index(name) for name in names]]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes whenever the model would give another result."""
+        digest = hashlib.sha256(repr((self.size_spread, self.landmark_names)).encode())
+        anchors = self.landmark_anchors
+        surface = self.mean, self.triangles, self.region, anchors.corners, anchors.weights
+        for array in (*surface, self.identity, self.expression):
+            digest.update(np.ascontiguousarray(array).data)
+        return digest.hexdigest()

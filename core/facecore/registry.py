@@ -1,0 +1,30 @@
+"""Named parts that users can add to, from a notebook or from another package."""
+
+from functools import cached_property
+from importlib.metadata import entry_points
+from typing import Generic, TypeVar
+
+from facecore.errors import FaceError
+
+Part = TypeVar("Part")
+
+
+class Registry(Generic[Part]):
+    def __init__(self, kind: str, entry_point_group: str, built_in: dict[str, Part]) -> None:
+        self._kind, self._group, self._built_in = kind, entry_point_group, built_in
+
+    @cached_property
+    def _parts(self) -> dict[str, Part]:
+        return self._built_in | {point.name: point.load() for point in entry_points(group=self._group)}
+
+    def register(self, name: str, part: Part) -> None:
+        """Add a part, or replace the one of that name."""
+        self._parts[name] = part
+
+    def names(self) -> list[str]:
+        return list(self._parts)
+
+    def __getitem__(self, name: str) -> Part:
+        if name not in self._parts:
+            raise FaceError(f"there is no {self._kind} named '{name}': choose from {', '.join(self._parts)}")
+        return self._parts[name]
