@@ -1,9 +1,9 @@
-"""Building something costly once, though many threads ask for it at the same time."""
+"""Working something out once, with threads about."""
 
 import functools
 import threading
 from collections.abc import Callable
-from typing import ParamSpec, TypeVar
+from typing import Any, Generic, ParamSpec, TypeVar
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -20,3 +20,16 @@ def built_once(build: Callable[Arguments, Result]) -> Callable[Arguments, Result
             return remembered(*args, **kwargs)
 
     return ask
+
+
+class lazy(Generic[Result]):
+    """`cached_property` without its lock, which in Python 3.11 makes all instances wait for each other."""
+
+    def __init__(self, compute: Callable[[Any], Result]) -> None:
+        self._compute, self.__doc__ = compute, compute.__doc__
+
+    def __get__(self, instance: object, owner: type | None = None) -> Result:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        value = vars(instance)[self._compute.__name__] = self._compute(instance)
+        return value

@@ -1,10 +1,9 @@
 """Sorting points into cubes, in time and memory that follow the number of points."""
 
-from functools import cached_property
-
 import numpy as np
 
 from facecore.arrays import Array, kernel
+from facecore.memo import lazy
 
 _BITS = 21  # of a key, for each axis. Cubes 2**21 apart share a key, which only wild outliers meet.
 _MASK = (1 << _BITS) - 1
@@ -18,7 +17,7 @@ class Voxels:
         self.of_point, self._keys, sums, self.counts = _sort(points, 1 / size, self._table)
         self.means: Array = sums / self.counts[:, None]
 
-    @cached_property
+    @lazy
     def neighbours(self) -> Array:
         """(cubes, 27): each cube and those that touch it, padded at the end with -1."""
         return _touching(self._keys, self._table)
