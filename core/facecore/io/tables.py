@@ -3,7 +3,8 @@
 import csv
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -14,6 +15,7 @@ from facecore.io.atomic import replacing
 from facecore.io.causes import unreadable
 
 Cell: TypeAlias = str | int | float | None
+ColumnsOf: TypeAlias = Callable[[Sequence[str]], Sequence[str]]
 
 MAX_TITLE_ROWS = 100
 # Text that already begins with apostrophes gets one more, so that taking one off is always right.
@@ -70,22 +72,35 @@ class Row:
         # Spreadsheets part cells by semicolons just where the comma is the decimal mark.
         if "," in text and self._header.separator != ";" and _MAYBE_THOUSANDS.fullmatch(text):
             either = f"{text.replace(',', '.')} or {text.replace(',', '')}"
-            raise self._error(f"the {column} {text!r} is ambiguous: write {either}")
+            raise self.error(f"the {column} {text!r} is ambiguous: write {either}")
         try:
             number = float(text.replace(",", "."))
         except ValueError:
-            raise self._error(f"the {column} {text!r} is not a number") from None
+            raise self.error(f"the {column} {text!r} is not a number") from None
         return None if math.isnan(number) else number
 
-    def _error(self, fault: str) -> BadFileError:
+    def error(self, fault: str) -> BadFileError:
+        """A refusal that names the file and this row's line."""
         return BadFileError(self._header.path, f"line {self.line}: {fault}")
 
 
-def read_table(path: Path, columns: Sequence[str]) -> Iterator[Row]:
-    """The rows below the header that names all of `columns`, read as they are asked for."""
+def read_table(
+    path: Path,
+    columns: Sequence[str],
+    *,
+    optional: Sequence[str] = (),
+    aliases: Mapping[str, str] | None = None,
+    headless: ColumnsOf | None = None,
+) -> Iterator[Row]:
+    """The rows below the header that names all of `columns`, read as they are asked for.
+
+    An `optional` column that the file lacks has empty cells. `aliases` gives the column that another
+    heading, in lower case, may stand in for; earlier ones win. If there is no header, `headless` gets
+    the first row's cells and names their columns, or none if it cannot tell.
+    """
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            yield from _rows(file, _find_header(path, file, columns))
+            yield from _rows(file, _find_header(path, file, columns, optional, aliases or {}, headless))
     except UnicodeDecodeError as error:
         raise BadFileError(path, "is not UTF-8 text: save it as 'CSV UTF-8'") from error
     except csv.Error as error:
@@ -94,24 +109,56 @@ def read_table(path: Path, columns: Sequence[str]) -> Iterator[Row]:
         raise unreadable(path, error) from error
 
 
-def _find_header(path: Path, file: TextIO, columns: Sequence[str]) -> _Header:
+def _find_header(
+    path: Path,
+    file: TextIO,
+    columns: Sequence[str],
+    optional: Sequence[str],
+    aliases: Mapping[str, str],
+    headless: ColumnsOf | None,
+) -> _Header:
     """Read up to the line that has the columns. Whichever separator reveals them is the file's."""
-    wanted = [column.lower() for column in columns]
-    missing, number = wanted, 0
+    wanted, welcome = [column.lower() for column in columns], [column.lower() for column in optional]
+
+    def header(line: int, separator: str, names: Sequence[str]) -> _Header:
+        if repeated := [name for name in wanted + welcome if names.count(name) > 1]:
+            raise BadFileError(path, f"line {line}: there are two columns named {repeated[0]!r}")
+        positions = dict.fromkeys(welcome, sys.maxsize) | {name: at for at, name in enumerate(names)}
+        return _Header(path, line, separator, len(names), positions)
+
+    missing, number, first_row = wanted, 0, ""
     for number, line in enumerate(islice(file, MAX_TITLE_ROWS), 1):
-        splits = {mark: next(csv.reader([line], delimiter=mark, skipinitialspace=True)) for mark in ",;\t"}
-        for separator, cells in sorted(splits.items(), key=lambda split: -len(split[1])):
-            names = [_text(cell).lower() for cell in cells]
+        if not first_row and line.strip(",;\t \r\n"):
+            first_row = line
+        for separator, cells in _splits(line):
+            names = _column_names(cells, aliases)
             missing = min(missing, [name for name in wanted if name not in names], key=len)
-            if missing:
-                continue
-            if repeated := [name for name in wanted if names.count(name) > 1]:
-                raise BadFileError(path, f"line {number}: there are two columns named {repeated[0]!r}")
-            return _Header(path, number, separator, len(names), {name: at for at, name in enumerate(names)})
+            if not missing:
+                return header(number, separator, names)
+    for separator, cells in _splits(first_row):
+        if headless and (assumed := headless(cells)):
+            file.seek(0)
+            return header(0, separator, assumed)
     if number == 0:
         raise BadFileError(path, "is empty")
     lacking = " or ".join(map(repr, missing))
     raise BadFileError(path, f"has no column {lacking}: it needs a header row with {', '.join(columns)}")
+
+
+def _splits(line: str) -> list[tuple[str, list[str]]]:
+    """The line's cells under each separator, the most cells first."""
+    splits = {mark: next(csv.reader([line], delimiter=mark, skipinitialspace=True)) for mark in ",;\t"}
+    return sorted(
+        ((mark, list(map(_text, cells))) for mark, cells in splits.items()), key=lambda s: -len(s[1])
+    )
+
+
+def _column_names(cells: Sequence[str], aliases: Mapping[str, str]) -> list[str]:
+    names = [cell.lower() for cell in cells]
+    for alias, name in aliases.items():
+        if alias in names and name not in names:
+            names[names.index(alias)] = name
+    return names
 
 
 def _rows(file: TextIO, header: _Header) -> Iterator[Row]:

@@ -1,0 +1,82 @@
+"""Landmarks as a CSV table: one row for each point, of one scan or of a whole study."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from facecore.errors import FaceError
+from facecore.io.landmarks.specimen import Entry, Specimen
+from facecore.io.landmarks.text import parse_position
+from facecore.io.lines import is_number
+from facecore.io.tables import Cell, Row, read_table, write_table
+from facecore.landmarks import Point, Position, Source, position_of
+
+AXES = ("x", "y", "z")
+ALIASES = {
+    **dict.fromkeys(("label", "landmark"), "name"),
+    **dict.fromkeys(("scan", "specimen"), "file"),
+    **{axis + unit: axis for axis in AXES for unit in (" (mm)", "(mm)", " [mm]", "_mm")},
+}
+_COLUMNS = ("name", *AXES, "source", "author", "time", "uncertainty_mm", "seen")
+_SOURCES = {source.value: source for source in Source}
+_MISSING = {"", "na", "n/a", "#n/a", "nan"}
+
+
+def read_csv(path: Path) -> list[Specimen]:
+    scans: defaultdict[str, list[Entry]] = defaultdict(list)
+    for row in read_table(path, AXES, optional=(*_COLUMNS, "file"), aliases=ALIASES, headless=_columns_of):
+        scans[row["file"]].append((row["name"], _point(row)))
+    if "" in scans and len(scans) > 1:
+        raise FaceError("has rows with an empty 'file' cell: name the scan in every row")
+    return [Specimen.of(entries, name) for name, entries in scans.items()]
+
+
+def _columns_of(first_row: Sequence[str]) -> Sequence[str]:
+    """The columns of a table with no header, if they can only be x,y,z or name,x,y,z."""
+    numeric = [is_number(cell.replace(",", ".").encode()) for cell in first_row]
+    if numeric == [True] * 3:
+        return AXES
+    # Four numbers could as well be x,y,z and something else, unless the first starts a count.
+    if numeric[1:] == [True] * 3 and (not numeric[0] or first_row[0] in ("0", "1")):
+        return ("name", *AXES)
+    return ()
+
+
+def position_in(row: Row) -> Position | None:
+    """The row's x, y and z, or None if all three are blank."""
+    blank = [axis for axis in AXES if row[axis].lower() in _MISSING]
+    if len(blank) == len(AXES):
+        return None
+    if blank:
+        raise row.error(f"there is no {blank[0]}: give all three coordinates, or none for a missing point")
+    return parse_position([row.number(axis) for axis in AXES], f"line {row.line}")
+
+
+def _point(row: Row) -> Point:
+    return Point(
+        position_in(row),
+        _SOURCES.get(row["source"].lower(), Source.IMPORTED),
+        row["author"],
+        row["time"],
+        None if row["uncertainty_mm"].lower() in _MISSING else row.number("uncertainty_mm"),
+        seen=row["seen"].lower() not in ("no", "false", "0"),
+    )
+
+
+def write_csv(path: Path, specimens: Sequence[Specimen]) -> None:
+    scans = {specimen.name for specimen in specimens if specimen.name}
+    if len(specimens) > 1 and len(scans) < len(specimens):
+        raise FaceError("each scan of a study needs a name of its own")
+    header = (*_COLUMNS, "file") if scans else _COLUMNS
+    rows = (
+        [name, *_cells(point), specimen.name][: len(header)]
+        for specimen in specimens
+        for name, point in specimen.landmarks.items()
+    )
+    write_table(path, header, rows)
+
+
+def _cells(point: Point) -> list[Cell]:
+    coordinates = position_of(point.position) if point.position else (None,) * 3
+    seen = "yes" if point.seen else "no"  # a spreadsheet would translate TRUE and FALSE
+    return [*coordinates, point.source.value, point.author, point.time, point.uncertainty_mm, seen]
