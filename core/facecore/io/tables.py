@@ -135,8 +135,10 @@ def _find_header(
             missing = min(missing, [name for name in wanted if name not in names], key=len)
             if not missing:
                 return header(number, separator, names)
-    for separator, cells in _splits(first_row):
-        if headless and (assumed := headless(cells)):
+    splits = _splits(first_row)
+    for separator, cells in splits:
+        parts_the_row = len(cells) > 1 or len(splits[0][1]) == 1
+        if headless and parts_the_row and (assumed := headless(cells)):
             file.seek(0)
             return header(0, separator, assumed)
     if number == 0:

@@ -16,7 +16,7 @@ from facecore.landmarks import Point
 _COLUMNS = "id,x,y,z,ow,ox,oy,oz,vis,sel,lock,label,desc,associatedNodeID"
 _LOCK, _LABEL, _DESCRIPTION, _STATUS = 10, 11, 12, 14  # Slicer goes by position, whatever the header lists
 _SLICER_3_FIELDS = 6  # label,x,y,z,sel,vis
-_DEFINED, _MISSING = "2", "3"
+_DEFINED = "2"
 _SPACES: dict[str, Space] = {"LPS": "LPS", "RAS": "RAS", "0": "RAS", "1": "LPS"}
 
 
@@ -63,17 +63,17 @@ def _entry(line: str, where: str, versioned: bool) -> Entry:
 def write_fcsv(path: Path, specimens: Sequence[Specimen]) -> None:
     (specimen,) = specimens
     rows = io.StringIO()
-    csv.writer(rows).writerows(_fields(n, *entry) for n, entry in enumerate(specimen.landmarks.items(), 1))
+    writer = csv.writer(rows)
+    for number, (name, point) in enumerate(specimen.landmarks.items(), 1):
+        # A Slicer that knows no status field would put a missing point at the origin, so it gets no row.
+        if point.position:
+            orientation, flags = (0, 0, 0, 1), (1, 1, int(point.locked))
+            writer.writerow(
+                [number, *spelled(point.position), *orientation, *flags, one_line(name), describe(point), ""]
+            )
     header = [
         "# Markups fiducial file version = 4.11",
         f"# CoordinateSystem = {specimen.space or UNTAGGED}",
         f"# columns = {_COLUMNS}",
     ]
     write_lines(path, header + rows.getvalue().splitlines())
-
-
-def _fields(number: int, name: str, point: Point) -> list[object]:
-    coordinates = spelled(point.position) if point.position else [""] * 3
-    fields = [number, *coordinates, 0, 0, 0, 1, 1, 1, int(point.locked), one_line(name), describe(point), ""]
-    # Only the two fields that Slicer 5 appends can say that a point is missing.
-    return [*fields, _DEFINED if point.position else _MISSING, 0]

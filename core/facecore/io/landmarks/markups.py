@@ -14,6 +14,7 @@ _SCHEMA = (
     "https://raw.githubusercontent.com/slicer/slicer/master/Modules/Loadable/Markups/Resources/Schema/"
     "markups-schema-v1.0.3.json#"
 )
+_STATUSES = ("defined", "undefined", "preview", "missing")
 _SPACES: dict[str, Space] = {"LPS": "LPS", "RAS": "RAS"}
 
 
@@ -45,8 +46,11 @@ def _point_list(markup: object) -> Specimen:
 
 
 def _entry(control: object, number: int) -> Entry:
+    status = member(control, "positionStatus", str, "defined").strip().lower()
+    if status not in _STATUSES:
+        raise FaceError(f"point {number}: the status {status!r:.40} is none of {', '.join(_STATUSES)}")
     position = None
-    if member(control, "positionStatus", str, "defined").lower() == "defined":
+    if status == "defined":  # other points may keep stale numbers
         words = member(control, "position", object, "") and member(control, "position", list)
         if any(word is not None for word in words):
             position = parse_position(words, f"point {number}")

@@ -15,6 +15,7 @@ AXES = ("x", "y", "z")
 ALIASES = {
     **dict.fromkeys(("label", "landmark"), "name"),
     **dict.fromkeys(("scan", "specimen"), "file"),
+    **dict.fromkeys(("uncertainty mm", "uncertainty (mm)"), "uncertainty_mm"),
     **{axis + unit: axis for axis in AXES for unit in (" (mm)", "(mm)", " [mm]", "_mm")},
 }
 _COLUMNS = ("name", *AXES, "source", "author", "time", "uncertainty_mm", "seen")
@@ -26,8 +27,8 @@ def read_csv(path: Path) -> list[Specimen]:
     scans: defaultdict[str, list[Entry]] = defaultdict(list)
     for row in read_table(path, AXES, optional=(*_COLUMNS, "file"), aliases=ALIASES, headless=_columns_of):
         scans[row["file"]].append((row["name"], _point(row)))
-    if "" in scans and len(scans) > 1:
-        raise FaceError("has rows with an empty 'file' cell: name the scan in every row")
+        if "" in scans and len(scans) > 1:
+            raise row.error("some rows have an empty 'file' cell: name the scan in every row, or in none")
     return [Specimen.of(entries, name) for name, entries in scans.items()]
 
 
