@@ -1,0 +1,1 @@
+"""Putting landmarks on scans: schemes, names, and points that come from other programs."""
