@@ -72,6 +72,7 @@ class Point:
     uncertainty_mm: float | None = None  # of a proposal: the root of its expected squared error
     seen: bool = True  # False for a proposal on skin that was covered or not scanned
     locked: bool = False
+    blind: bool = False  # placed without sight of a proposal or of anyone else's point
 
     @property
     def confirmed(self) -> bool:

@@ -1,0 +1,1 @@
+"""Surfaces and point clouds, with no knowledge of faces."""

@@ -1,6 +1,8 @@
 """Robust point-to-plane ICP."""
 
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -51,6 +53,12 @@ def icp(
     return Registration(trace[: steps + 1], converged, *pairs)
 
 
+def is_compiled() -> bool:
+    """False on a first run, when numba has yet to compile this loop and the others."""
+    compiled: Any = _iterate
+    return bool(compiled.signatures) or any(Path(compiled.stats.cache_path).glob("icp._iterate-*.nbi"))
+
+
 _Surface = tuple[Array, Array, Array, float, Array, Array, float]
 _Pairs = tuple[Array, Array, Array]
 
@@ -66,7 +74,7 @@ def _iterate(
     pairs: _Pairs,
 ) -> tuple[int, bool]:
     system = np.empty((free, free + 1))
-    step, converged = np.int64(0), False
+    step, converged = 0, False
     while True:
         tolerance = tolerances[min(step, len(tolerances) - 1)]
         _pair_up(points, normals, surface, trace[step], tolerance, system, pairs)

@@ -10,6 +10,12 @@ def unit_vectors(vectors: Array) -> Array:
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-300))
 
 
+def tangents(normals: Array) -> tuple[Array, Array]:
+    """Two unit vectors that make a right-handed frame with each normal."""
+    first = unit_vectors(np.cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)]))
+    return first, np.cross(normals, first)
+
+
 def vertex_normals(vertices: Array, triangles: Array) -> Array:
     """Area-weighted unit normals, on the side from which the triangles run anticlockwise."""
     return unit_vectors(_summed_cross_products(vertices, triangles))

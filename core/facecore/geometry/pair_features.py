@@ -10,7 +10,7 @@ import numpy as np
 
 from facecore.arrays import Array, kernel
 from facecore.geometry.cloud import Cloud
-from facecore.geometry.normals import unit_vectors
+from facecore.geometry.normals import tangents
 
 SHORTEST_MM, LONGEST_MM, LENGTH_STEP_MM = 15.0, 110.0, 5.0
 ANGLE_BINS, TURN_BINS = 15, 32
@@ -53,9 +53,8 @@ class PairTable:
 
 
 def _frames(cloud: Cloud) -> Array:
-    across = unit_vectors(np.cross(cloud.normals, np.eye(3)[np.abs(cloud.normals).argmin(axis=1)]))
     frames = np.tile(np.eye(4), (len(cloud), 1, 1))
-    frames[:, :3, :3] = np.stack([cloud.normals, across, np.cross(cloud.normals, across)], axis=1)
+    frames[:, :3, :3] = np.stack([cloud.normals, *tangents(cloud.normals)], axis=1)
     frames[:, :3, 3] = -np.einsum("nij,nj->ni", frames[:, :3, :3], cloud.points)
     return frames
 

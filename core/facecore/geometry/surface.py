@@ -1,7 +1,6 @@
 """Questions about a scan's exact surface: what a ray hits, what is nearest, and what a plane cuts."""
 
 import numpy as np
-import trimesh
 from scipy.spatial import KDTree
 
 from facecore.arrays import Array
@@ -48,7 +47,11 @@ class Surface:
         margin = 1.5 * self.spacing if self.scan.is_cloud else 0.0
         beside = np.linalg.norm(np.cross(self._centres - origin, direction), axis=1)
         corners = self._corners(beside <= self._radii + margin) - origin
-        depths = self._depths_in_cloud(corners[:, 0], origin, direction, margin) if self.scan.is_cloud else _depths(corners, direction)
+        depths = (
+            self._depths_in_cloud(corners[:, 0], origin, direction, margin)
+            if self.scan.is_cloud
+            else _depths(corners, direction)
+        )
         return origin + depths.min() * direction if len(depths) else None
 
     def cut(self, centre: Array, normal: Array, radius: float) -> Array:
@@ -59,7 +62,7 @@ class Surface:
         corners = self._corners(near & (np.abs(offsets @ normal) <= self._radii + margin))
         heights = (corners - centre) @ normal
         if self.scan.is_cloud:
-            return corners[np.abs(heights[:, 0]) <= margin].repeat(2, axis=1)
+            return np.repeat(corners[np.abs(heights[:, 0]) <= margin], 2, axis=1)
         ends, end_heights = np.roll(corners, 1, axis=1), np.roll(heights, 1, axis=1)
         crossed = (heights > 0) != (end_heights > 0)
         share = heights[crossed] / (heights - end_heights)[crossed]
@@ -71,7 +74,9 @@ class Surface:
 
     def _corners(self, blocks: Array) -> Array:
         counts = self._counts[blocks]
-        inside = np.arange(counts.sum()) + np.repeat(self._starts[blocks] - np.cumsum(counts) + counts, counts)
+        inside = np.arange(counts.sum()) + np.repeat(
+            self._starts[blocks] - np.cumsum(counts) + counts, counts
+        )
         return np.asarray(self.scan.vertices[self._pieces[inside]])
 
     def _closest(self, point: Array) -> Array:
@@ -79,6 +84,8 @@ class Surface:
             nearest, centre, normal = self._patch(point)
             foot = point - normal * ((point - centre) @ normal)
             return foot if np.linalg.norm(foot - nearest) < 1.5 * self.spacing else nearest
+        import trimesh  # slow to import, and most commands never need it
+
         distances = np.linalg.norm(self._centres - point, axis=1)
         corners = self._corners(distances - self._radii <= np.min(distances + self._radii)) - point
         # trimesh's tolerances are absolute, so it gets triangles of a fair size whatever the unit.

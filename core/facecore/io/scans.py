@@ -35,8 +35,8 @@ def read_scan(path: str | Path, *, appearance: bool = True) -> Scan:
     Without `appearance`, no texture is loaded; geometry and vertex colours are the same.
     """
     path = Path(path)
+    check_readable(path)
     try:
-        _check_readable(path)
         with np.errstate(all="ignore"):  # non-finite values are dropped or named, not warned about
             return READERS[path.suffix.lower()](path, appearance)
     except FaceError as error:
@@ -49,18 +49,25 @@ def read_scan(path: str | Path, *, appearance: bool = True) -> Scan:
         raise BadFileError(path, f"is damaged ({type(error).__name__}: {error})") from error
 
 
-def _check_readable(path: Path) -> None:
-    status = path.stat()
-    if stat.S_ISDIR(status.st_mode):
-        list(path.iterdir())  # if it cannot be opened, that is the better cause
-        raise FaceError("is a folder, not a scan file")
-    if not stat.S_ISREG(status.st_mode):
-        raise FaceError("is not an ordinary file")
-    if path.suffix.lower() not in READERS:
-        raise FaceError(f"unknown extension '{path.suffix}': scans end in {', '.join(READERS)}")
-    if status.st_size == 0:
-        raise FaceError("is empty")
-    check_file_size(status.st_size)
+def check_readable(path: Path) -> os.stat_result:
+    """Refuse what cannot be a scan file, without reading it."""
+    try:
+        status = path.stat()
+        if stat.S_ISDIR(status.st_mode):
+            list(path.iterdir())  # if it cannot be opened, that is the better cause
+            raise FaceError("is a folder, not a scan file")
+        if not stat.S_ISREG(status.st_mode):
+            raise FaceError("is not an ordinary file")
+        if path.suffix.lower() not in READERS:
+            raise FaceError(f"unknown extension '{path.suffix}': scans end in {', '.join(READERS)}")
+        if status.st_size == 0:
+            raise FaceError("is empty")
+        check_file_size(status.st_size)
+    except FaceError as error:
+        raise BadFileError(path, str(error)) from error
+    except OSError as error:
+        raise unreadable(path, error) from error
+    return status
 
 
 def find_scans(path: Path) -> dict[str, Path]:

@@ -22,7 +22,7 @@ def write_sections(path: Path, sections: Mapping[str, NamedArrays], *, compress:
 def read_sections(path: Path) -> dict[str, dict[str, Array]]:
     sections: dict[str, dict[str, Array]] = defaultdict(dict)
     try:
-        with np.lib.npyio.NpzFile(str(path), allow_pickle=False) as archive:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
             for key, array in archive.items():
                 title, _, name = key.partition("/")
                 sections[title][name] = array

@@ -1,0 +1,1 @@
+"""The face model, and fitting it from a given pose."""

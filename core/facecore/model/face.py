@@ -1,7 +1,6 @@
 """The full fit of an upright scan: what it says about who this is, and where the landmarks are."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -10,16 +9,17 @@ from facecore.arrays import Array
 from facecore.geometry.sampling import surface_points
 from facecore.geometry.transforms import scaling, similarity_modes, transform
 from facecore.geometry.voxels import Voxels
-from facecore.landmarks import Landmarks, Point, Source, position_of
+from facecore.landmarks import Point, Source, position_of
 from facecore.memo import built_once
-from facecore.model.fit import SIZE, Estimate, Fit, fit_skin
-from facecore.model.shape import Region, ShapeModel
+from facecore.model.fit import SIZE, Estimate, Fit, Pins, fit_skin
+from facecore.model.shape import Anchors, Region, ShapeModel
 from facecore.model.skin import Skin, sample_skin
 from facecore.scan import Scan
 
 TRUST = {Region.FACE: 1.0, Region.EYE: 0.3}
 ROUGH_MM, ROUGH_MODES, ROUGH_STEPS = 5.0, (60, 20), ((6, 3), (4, 2), (3, 1.5), (2.5, 1), (2, 1), (2, 1))
 FINE_MM, FINE_STEPS = 2.5, ((2, 1.5), (2, 1.5), (1.8, 2))
+PINNED_STEPS = (3, 4), (2.5, 3), (2, 2), (2, 2)
 UNKNOWN_SIZE_SPREAD = 0.5
 ANCHOR_ERROR_MM = 1.0  # no fit places a landmark better than its anchor defines it
 SEEN_WITHIN_MM = 4.0
@@ -41,8 +41,15 @@ class Likelihood:
 class FaceFit:
     model: ShapeModel
     size_known: bool
+    points: Array  # of the upright scan, thinned
     rough: Fit
     fine: Fit
+
+    def pinned(self, anchors: Anchors, points: Array) -> "FaceFit":
+        """The fit once these places on the model are known to lie at these upright points."""
+        pins, spread = Pins(anchors, points, self.model), self.fine.prior[SIZE] ** -0.5
+        fine = fit_skin(_skins(self.model)[1], self.points, self.fine.estimate, PINNED_STEPS, spread, pins)
+        return replace(self, fine=fine)
 
     def likelihood(self) -> Likelihood:
         """With pose and expression marginalised out, and size too where it is not known."""
@@ -57,9 +64,9 @@ class FaceFit:
         spread = (kept / np.sqrt(fit.prior))[person]
         return Likelihood(precision[person, person] * np.outer(spread, spread), information[person] * spread)
 
-    def landmarks(self, names: Sequence[str], to_file: Array) -> Landmarks:
+    def landmarks(self, anchors: Anchors, to_file: Array) -> list[Point]:
         """`to_file` takes the upright frame to the one in which the points are wanted."""
-        fit, anchors = self.fine, self.model.anchors(names)
+        fit = self.fine
         points = self.model.place(anchors, fit.estimate.identity, fit.estimate.expression)
         moves = np.dstack(
             [similarity_modes(points), anchors.on(self.model.identity), anchors.on(self.model.expression)]
@@ -69,15 +76,15 @@ class FaceFit:
         touched = KDTree(fit.contact.points[fit.contact.inlying > 0.5])
         places = transform(to_file @ np.linalg.inv(fit.estimate.pose), points)
         errors, gaps = np.sqrt(variance) * fit.estimate.size, touched.query(points)[0]
-        return {
-            name: Point(
+        return [
+            Point(
                 position_of(place),
                 Source.PROPOSED,
                 uncertainty_mm=float(error),
                 seen=bool(gap < SEEN_WITHIN_MM),
             )
-            for name, place, error, gap in zip(names, places, errors, np.atleast_1d(gaps))
-        }
+            for place, error, gap in zip(places, errors, np.atleast_1d(gaps))
+        ]
 
 
 def fit_face(upright: Scan, model: ShapeModel, *, size: float = 1.0, size_known: bool = True) -> FaceFit:
@@ -85,11 +92,13 @@ def fit_face(upright: Scan, model: ShapeModel, *, size: float = 1.0, size_known:
     rough_skin, fine_skin = _skins(model)
     points = surface_points(upright, 0.5 * FINE_MM * size)
     points = points[fine_skin.grid.lookup(points / size) >= 0]
+    few, many = (Voxels(points, 0.6 * skin.spacing * size).means for skin in (rough_skin, fine_skin))
     spread = model.size_spread if size_known else UNKNOWN_SIZE_SPREAD
     start = Estimate(scaling(1 / size), np.zeros(0), np.zeros(0))
-    rough = fit_skin(rough_skin, Voxels(points, 0.6 * ROUGH_MM * size).means, start, ROUGH_STEPS, spread)
-    fine = fit_skin(fine_skin, Voxels(points, 0.6 * FINE_MM * size).means, rough.estimate, FINE_STEPS, spread)
-    return FaceFit(model, size_known, rough, fine)
+    rough = fit_skin(rough_skin, few, start, ROUGH_STEPS, spread)
+    return FaceFit(
+        model, size_known, many, rough, fit_skin(fine_skin, many, rough.estimate, FINE_STEPS, spread)
+    )
 
 
 @built_once

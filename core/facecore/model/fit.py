@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from facecore.arrays import Array
-from facecore.geometry.transforms import scale_of, small_similarity, transform
+from facecore.geometry.transforms import scale_of, similarity_modes, small_similarity, transform
 from facecore.model.contact import POSE, Contact, normal_equations, touch
+from facecore.model.shape import Anchors, ShapeModel
 from facecore.model.skin import Skin
 
 SIZE = POSE - 1
+PIN_NOISE_MM = 1.0  # along each axis: a person's hand, and their reading of the definition
 # Precisions of the turn and the shift: they only hold still what the points leave undecided.
 _STEADYING = np.array([4.0, 4.0, 4.0, 1e-3, 1e-3, 1e-3])
 
@@ -28,6 +30,23 @@ class Estimate:
 
 
 @dataclass(frozen=True, eq=False)
+class Pins:
+    """Places on the model that a person has located on the scan."""
+
+    anchors: Anchors
+    points: Array  # (n, 3), in the frame of the scan's points
+    model: ShapeModel
+
+    def normal_equations(self, skin: Skin, pose: Array, coefficients: Array) -> tuple[Array, Array]:
+        identity = self.anchors.on(self.model.identity)[..., : skin.identity_modes]
+        expression = self.anchors.on(self.model.expression)[..., : len(coefficients) - skin.identity_modes]
+        modes = np.dstack([identity, expression])
+        places = self.anchors.on(self.model.mean) + modes @ coefficients
+        rows = np.dstack([similarity_modes(places), modes]).reshape(places.size, -1) / PIN_NOISE_MM
+        return rows.T @ rows, rows.T @ (transform(pose, self.points) - places).ravel() / PIN_NOISE_MM
+
+
+@dataclass(frozen=True, eq=False)
 class Fit:
     trace: tuple[Estimate, ...]  # the start first, the answer last
     contact: Contact  # as the last step saw it
@@ -41,7 +60,12 @@ class Fit:
 
 
 def fit_skin(
-    skin: Skin, points: Array, start: Estimate, steps: Sequence[tuple[float, float]], size_spread: float
+    skin: Skin,
+    points: Array,
+    start: Estimate,
+    steps: Sequence[tuple[float, float]],
+    size_spread: float,
+    pins: Pins | None = None,
 ) -> Fit:
     """Each step gives, in mm, the height beyond which a point is an outlier and a sample's noise."""
     kinds = skin.identity_modes, skin.modes.shape[2] - skin.identity_modes
@@ -56,6 +80,9 @@ def fit_skin(
         pose = trace[-1].pose
         contact = touch(skin, coefficients, transform(pose, points), nearest, tolerance)
         precision, gradient = normal_equations(skin, contact, noise)
+        if pins:
+            pinned, pull = pins.normal_equations(skin, pose, coefficients)
+            precision, gradient = precision + pinned, gradient + pull
         now = np.concatenate([np.zeros(SIZE), [-np.log(scale_of(pose))], coefficients])
         step = np.linalg.solve(precision + np.diag(prior), gradient - prior * now)
         coefficients = coefficients + step[POSE:]

@@ -10,6 +10,7 @@ import numpy as np
 
 from facecore.arrays import Array
 from facecore.errors import FaceError
+from facecore.geometry.sampling import scatter
 
 
 class Region(IntEnum):
@@ -74,6 +75,14 @@ class ShapeModel:
         if unknown := [name for name in names if name not in self.landmark_names]:
             raise FaceError(f"the model has no landmark named {', '.join(unknown)}")
         return self.landmark_anchors[[self.landmark_names.index(name) for name in names]]
+
+    def anchor_near(self, place: Array) -> Anchors:
+        """The place on the mean face's outer skin that is nearest, to within a fifth of a triangle."""
+        outer = self.triangles[(self.region[self.triangles] != Region.HIDDEN.value).all(axis=1)]
+        near = outer[np.argsort(np.linalg.norm(self.mean[outer[:, 0]] - place, axis=1))[:60]]
+        owners, weights = scatter(np.full(len(near), 40))
+        candidates = Anchors(near[owners], weights)
+        return candidates[[int(np.linalg.norm(candidates.on(self.mean) - place, axis=1).argmin())]]
 
     @cached_property
     def fingerprint(self) -> str:

@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 
 from facecore.arrays import Array
 from facecore.geometry.closest import ClosestGrid
-from facecore.geometry.normals import unit_vectors, vertex_normals
+from facecore.geometry.normals import tangents, unit_vectors, vertex_normals
 from facecore.geometry.sampling import scatter, spaced_out, triangle_areas
 from facecore.model.shape import Anchors, Region, ShapeModel
 
@@ -42,7 +42,7 @@ def sample_skin(
     points = anchors.on(model.mean)
     normals = unit_vectors(anchors.on(vertex_normals(model.mean, model.triangles)))
     folded = np.hstack([points, FOLD_MM * normals])
-    neighbours = KDTree(folded).query(folded, range(2, NEIGHBOURS + 2))[1].astype(np.int32)
+    neighbours = np.asarray(KDTree(folded).query(folded, range(2, NEIGHBOURS + 2))[1], np.int32)
     identity, expression = model.identity[..., : modes[0]], model.expression[..., : modes[1]]
     region = model.region[anchors.corners[:, 0]]
     return Skin(
@@ -61,6 +61,4 @@ def sample_skin(
 
 def _tangent_weights(offsets: Array, normals: Array) -> Array:
     """The least-squares gradient of position over each sample's own tangent plane."""
-    across = unit_vectors(np.cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)]))
-    plane = np.stack([across, np.cross(normals, across)], axis=2)
-    return np.ascontiguousarray(np.linalg.pinv(offsets @ plane))
+    return np.ascontiguousarray(np.linalg.pinv(offsets @ np.stack(tangents(normals), axis=2)))

@@ -1,0 +1,1 @@
+"""Finding a face in a scan, and how sure that is."""

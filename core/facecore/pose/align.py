@@ -5,19 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facecore.errors import FaceError
-from facecore.geometry.transforms import scaling, translation
-from facecore.landmarks import NOSE_TIP
 from facecore.model.files import builtin_face
 from facecore.model.shape import ShapeModel
 from facecore.pose.hypothesis import Hypothesis
 from facecore.pose.sizes import likely_units, other_scales, unit_of
 from facecore.pose.template import Template, template_of
-from facecore.pose.verdict import Pose, Status, Verdict, judge
+from facecore.pose.verdict import Pose, Status, Verdict, judge, upright_pose
 from facecore.pose.voting import voting
 from facecore.registry import Registry
 from facecore.scan import Scan
-from facecore.units import MM_PER_UNIT, UNITS
+from facecore.units import MM_PER_UNIT, check_unit
 
 # Takes a scan, its supposed millimetres per unit, the template, and whether to search thoroughly.
 Initialiser = Callable[[Scan, float, Template, bool], list[Hypothesis]]
@@ -36,8 +33,7 @@ def align(
     scan: Scan, *, unit: str | None = None, init: str = "voting", model: ShapeModel | None = None
 ) -> Alignment:
     """Find the face in a scan. Without a `unit`, the face's size decides it."""
-    if unit is not None and unit not in UNITS:
-        raise FaceError(f"the unit must be one of {', '.join(UNITS)}, not '{unit}'")
+    check_unit(unit)
     initialiser, template = INITIALISERS[init], template_of(model or builtin_face())
     found: list[Hypothesis] = []
 
@@ -64,22 +60,14 @@ def align(
         search([best.average_mm_per_unit], True)
         if found[0] is best:
             break
-    return Alignment(_pose(found, unit, template.model), tuple(found))
+    verdict = judge(found)
+    if verdict.status is Status.FAILED:
+        return Alignment(Pose(verdict, unit=unit), tuple(found))
+    pose = upright_pose(verdict, found[0].fit.estimate, found[0].mm_per_unit, unit, template.model)
+    return Alignment(pose, tuple(found))
 
 
 def _off_size(best: Hypothesis, unit: str | None) -> bool:
     """A fit leans towards the size that it was tried at, so one far from that is worth another try."""
     size_known = (unit or unit_of(best.average_mm_per_unit)) in MM_PER_UNIT
     return bool(abs(np.log(best.fit.estimate.size)) > (0.12 if size_known else 0.02))
-
-
-def _pose(found: list[Hypothesis], unit: str | None, model: ShapeModel) -> Pose:
-    verdict = judge(found)
-    if verdict.status is Status.FAILED:
-        return Pose(verdict, unit=unit)
-    best, estimate = found[0], found[0].fit.estimate
-    unit = unit or unit_of(best.average_mm_per_unit)
-    size = MM_PER_UNIT.get(unit, best.average_mm_per_unit) / best.average_mm_per_unit
-    nose_tip = model.place(model.anchors([NOSE_TIP]), estimate.identity, estimate.expression)[0]
-    matrix = scaling(size) @ translation(-nose_tip) @ estimate.pose @ scaling(best.mm_per_unit)
-    return Pose(verdict, matrix, unit, size)

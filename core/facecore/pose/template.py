@@ -32,7 +32,7 @@ class Template:
 def template_of(model: ShapeModel) -> Template:
     skin = sample_skin(model, SPACING_MM, MODES, TRUST)
     central = np.exp(-np.sum(((skin.points - _CENTRE) / _RADII) ** 2, axis=1))
-    around = KDTree(skin.points).query(skin.points, 100)[1]
+    around = np.asarray(KDTree(skin.points).query(skin.points, 100)[1])
     bend = np.sqrt(1 - np.linalg.norm(skin.normals[around[:, :20]].mean(axis=1), axis=1) ** 2)
     return Template(
         model=model,

@@ -7,8 +7,12 @@ from enum import StrEnum
 import numpy as np
 
 from facecore.arrays import Array
-from facecore.geometry.transforms import degrees_between
+from facecore.geometry.transforms import degrees_between, scale_of, scaling, translation
+from facecore.landmarks import NOSE_TIP
+from facecore.model.fit import Estimate
+from facecore.model.shape import ShapeModel
 from facecore.pose.hypothesis import Hypothesis
+from facecore.pose.sizes import unit_of
 from facecore.units import MM_PER_UNIT
 
 # At each of these, the confidence is one half. Above that a pose is `ok`.
@@ -27,7 +31,7 @@ class Status(StrEnum):
 class Verdict:
     status: Status
     confidence: float  # from 0 to 1; it orders scans, and is not a probability
-    reason: str = ""  # why the status is not `ok`
+    reason: str = ""  # why the status is not `ok`, or that a person set the pose
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +44,25 @@ class Pose:
     @property
     def size_known(self) -> bool:
         return self.unit in MM_PER_UNIT
+
+    @property
+    def mm_per_unit(self) -> float | None:
+        """Exact where the size is known, and otherwise what makes the face of average size."""
+        guess = None if self.matrix is None else scale_of(self.matrix)
+        return MM_PER_UNIT.get(self.unit or "", guess)
+
+
+def upright_pose(
+    verdict: Verdict, estimate: Estimate, mm_per_unit: float, unit: str | None, model: ShapeModel
+) -> Pose:
+    """From a fit of the scan's coordinates times `mm_per_unit`. A known unit is kept exactly."""
+    average_mm_per_unit = mm_per_unit / estimate.size
+    unit = unit or unit_of(average_mm_per_unit)
+    size = MM_PER_UNIT.get(unit, average_mm_per_unit) / average_mm_per_unit
+    nose_tip = model.place(model.anchors([NOSE_TIP]), estimate.identity, estimate.expression)[0]
+    return Pose(
+        verdict, scaling(size) @ translation(-nose_tip) @ estimate.pose @ scaling(mm_per_unit), unit, size
+    )
 
 
 def judge(hypotheses: Sequence[Hypothesis]) -> Verdict:
@@ -55,7 +78,7 @@ def judge(hypotheses: Sequence[Hypothesis]) -> Verdict:
         and other.evidence.likeness > likeness / 2
     ]
     margin = 1 - max([0, *rivals]) / max(best.evidence.score, 1)
-    face, lead = _rising(likeness / ENOUGH_LIKENESS), _rising(margin / ENOUGH_MARGIN)
+    face, lead = face_confidence(likeness), _rising(margin / ENOUGH_MARGIN)
     confidence = min(face, lead)
     if likeness < NO_FACE_LIKENESS:
         return Verdict(Status.FAILED, confidence, "not a face: no eyes, nose or mouth were found")
@@ -66,6 +89,10 @@ def judge(hypotheses: Sequence[Hypothesis]) -> Verdict:
     if lead < 0.5:
         return Verdict(Status.DOUBTFUL, confidence, "two poses fit about equally well")
     return Verdict(Status.OK, confidence)
+
+
+def face_confidence(likeness: float) -> float:
+    return _rising(likeness / ENOUGH_LIKENESS)
 
 
 def _rising(ratio: float) -> float:

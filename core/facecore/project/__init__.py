@@ -1,0 +1,1 @@
+"""People's work, the cache, and batches."""

@@ -1,0 +1,1 @@
+"""Ranked lists, labels and measures."""

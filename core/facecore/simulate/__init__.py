@@ -1,0 +1,1 @@
+"""People and a scanner that do not exist, for the demo and the tests."""

@@ -26,13 +26,18 @@ class LandmarkFormat:
     write: Callable[[Path, Sequence[Specimen]], None]
     holds_study: bool = False  # one file can hold many scans
     marks_proposals: bool = False  # it can show that a point is only proposed
+    names_space: bool = False  # it says whether its numbers are LPS or RAS
 
 
 _FORMATS = (
     LandmarkFormat("CSV table", ".csv", read_csv, write_csv, holds_study=True, marks_proposals=True),
     LandmarkFormat("MeshLab picked points", ".pp", read_pp, write_pp),
-    LandmarkFormat("3D Slicer markups", ".mrk.json", read_markups, write_markups, marks_proposals=True),
-    LandmarkFormat("3D Slicer fiducials", ".fcsv", read_fcsv, write_fcsv, marks_proposals=True),
+    LandmarkFormat(
+        "3D Slicer markups", ".mrk.json", read_markups, write_markups, marks_proposals=True, names_space=True
+    ),
+    LandmarkFormat(
+        "3D Slicer fiducials", ".fcsv", read_fcsv, write_fcsv, marks_proposals=True, names_space=True
+    ),
     LandmarkFormat("landmarker.io", ".ljson", read_ljson, write_ljson),
     LandmarkFormat("Landmark Editor", ".pts", read_pts, write_pts),
     LandmarkFormat("TPS", ".tps", read_tps, write_tps, holds_study=True),

@@ -1,0 +1,62 @@
+"""Landmarks proposed by the model fit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from facecore.annotation.schemes import Scheme
+from facecore.geometry.transforms import transform
+from facecore.landmarks import Landmarks, Point, Source, positions
+from facecore.memo import built_once
+from facecore.methods import Subject
+from facecore.model.shape import Anchors, ShapeModel
+
+
+@dataclass(frozen=True, eq=False)
+class AnchoredScheme:
+    """Those points of a scheme that the model knows by name, or whose typical place the scheme gives."""
+
+    names: tuple[str, ...]
+    anchors: Anchors
+
+    def located(self, landmarks: Landmarks) -> tuple[Anchors, list[str]]:
+        """The anchors and names of the points among these that have a confirmed position."""
+        names = [n for n in self.names if n in landmarks and landmarks[n].position and landmarks[n].confirmed]
+        return self.anchors[[self.names.index(name) for name in names]], names
+
+
+@built_once
+def anchored(scheme: Scheme, model: ShapeModel) -> AnchoredScheme:
+    found = {}
+    for point in scheme.points:
+        if point.name in model.landmark_names:
+            found[point.name] = model.anchors([point.name])
+        elif point.typical:
+            found[point.name] = model.anchor_near(np.array(point.typical))
+    parts = [model.anchors([]), *found.values()]
+    anchors = Anchors(
+        np.vstack([part.corners for part in parts]), np.vstack([part.weights for part in parts])
+    )
+    return AnchoredScheme(tuple(found), anchors)
+
+
+def propose(subject: Subject, scheme: Scheme, confirmed: Landmarks | None = None) -> dict[str, Point]:
+    """Every point of the scheme, with no position where the model cannot tell.
+
+    The model is refitted through the `confirmed` points, so that the others follow them.
+    """
+    proposals = dict.fromkeys(scheme.names, Point(None, Source.PROPOSED, seen=False))
+    known, matrix = anchored(scheme, subject.model), subject.pose.matrix
+    if matrix is None or not known.names:
+        return proposals
+    fit, (pins, names) = subject.fit, known.located(confirmed or {})
+    if confirmed and names:
+        fit = fit.pinned(pins, transform(matrix, positions(confirmed, names)))
+    return proposals | dict(zip(known.names, fit.landmarks(known.anchors, np.linalg.inv(matrix))))
+
+
+def overlaid(proposals: Landmarks, own: Landmarks) -> dict[str, Point]:
+    """A scheme's proposals, with people's points in their place where there are any."""
+    return {
+        name: own[name] if name in own and own[name].confirmed else point for name, point in proposals.items()
+    }

@@ -1,0 +1,128 @@
+"""The main job in a few calls, from files or arrays."""
+
+import warnings
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TypeAlias, TypedDict, Unpack
+
+import numpy as np
+
+from facecore.annotation.schemes import load_scheme
+from facecore.arrays import Array
+from facecore.errors import BadFileError
+from facecore.landmarks import Landmarks
+from facecore.methods import DEFAULT_METHOD, METHODS, Method
+from facecore.pose.verdict import Pose
+from facecore.project.batch import Batch, Observer
+from facecore.project.entry import Entry, find_entries
+from facecore.project.options import Options
+from facecore.project.poses import pose_or_failure
+from facecore.project.search import Index
+from facecore.retrieval import measures
+from facecore.retrieval.labels import Labels, read_labels
+from facecore.retrieval.ranking import Ranking, read_rankings
+from facecore.scan import Scan
+
+Source: TypeAlias = str | Path | Scan | Array
+Sources: TypeAlias = Source | Iterable[Source] | Mapping[str, Source]
+
+
+class Keywords(TypedDict, total=False):
+    units: str | None
+    model: str | Path | None
+    init: str | None
+    jobs: int | None
+    cache: bool
+    project: str | Path | None
+
+
+class SkippedScanWarning(UserWarning):
+    """A file could not be used, or holds no face. The other scans still get their results."""
+
+
+class _Warner(Observer):
+    def bad_file(self, error: BadFileError) -> None:
+        warnings.warn(str(error), SkippedScanWarning, stacklevel=2)
+
+    def no_face(self, entry: Entry, reason: str) -> None:
+        self.bad_file(BadFileError(entry.path, reason))
+
+
+def align(scans: Sources, **options: Unpack[Keywords]) -> dict[str, Pose]:
+    """Each scan's pose, by name."""
+    batch, entries = _prepare(options, scans)
+    results = batch.run("Aligning", lambda analysis: analysis.pose, entries)
+    return {entry.name: pose_or_failure(result) for entry, result in results}
+
+
+def landmark(
+    scans: Sources, scheme: str | int | Path = 26, **options: Unpack[Keywords]
+) -> dict[str, Landmarks]:
+    """Each scan's landmarks in its own frame and unit, by name."""
+    batch, entries = _prepare(options, scans)
+    chosen = load_scheme(scheme if isinstance(scheme, Path) else str(scheme))
+    results = batch.run("Landmarking", lambda analysis: analysis.landmarks(chosen), entries)
+    return {entry.name: result for entry, result in results if not isinstance(result, BadFileError)}
+
+
+def rank(
+    queries: Sources,
+    gallery: Sources,
+    method: str | Method = DEFAULT_METHOD,
+    *,
+    top: int | None = None,
+    adapt: bool = True,
+    **options: Unpack[Keywords],
+) -> list[Ranking]:
+    """For each query, the gallery from the most alike to the least. No scan retrieves itself."""
+    batch, asked = _prepare(options, queries)
+    known = Options(**options).corrected(_entries(gallery))
+    index = Index(known, METHODS[method] if isinstance(method, str) else method, batch, adapt=adapt)
+    return list(index.rank(asked, top))
+
+
+def evaluate(
+    rankings: str | Path | Iterable[Ranking],
+    labels: str | Path | Mapping[str, str],
+    gallery: Sources | None = None,
+) -> measures.Scores:
+    """`labels` gives the person for each name. `gallery` is needed for lists that `top` cut short."""
+    lists = read_rankings(Path(rankings)) if isinstance(rankings, str | Path) else list(rankings)
+    people = Labels(labels.items()) if isinstance(labels, Mapping) else read_labels(Path(labels))
+    if gallery is None:
+        return measures.evaluate(lists, people)
+    listed = {match.name for ranking in lists for match in ranking.matches}
+    names = [entry.name for entry in _entries(gallery) if entry.name in listed or _readable(entry)]
+    return measures.evaluate(lists, people, names)
+
+
+def _readable(entry: Entry) -> bool:
+    """A file that ranking had to skip is no part of the gallery."""
+    try:
+        entry.read()
+    except BadFileError:
+        return False
+    return True
+
+
+def _prepare(keywords: Keywords, scans: Sources) -> tuple[Batch, list[Entry]]:
+    options = Options(**keywords)
+    return options.batch(_Warner()), options.corrected(_entries(scans))
+
+
+def _entries(sources: Sources) -> list[Entry]:
+    """Files go by their relative paths, a mapping's items by their keys, and other scans by their places."""
+    if isinstance(sources, Mapping):
+        return [Entry(str(name), _loaded(source)) for name, source in sources.items()]
+    listed = [sources] if isinstance(sources, str | Path | Scan | np.ndarray) else list(sources)
+    loaded = [_loaded(source) for source in listed]
+    entries, problems = find_entries(source for source in loaded if isinstance(source, Path))
+    if problems:
+        raise problems[0]
+    return entries + [Entry(str(i), source) for i, source in enumerate(loaded) if isinstance(source, Scan)]
+
+
+def _loaded(source: Source) -> Path | Scan:
+    if isinstance(source, str | Path):
+        return Path(source)
+    return source if isinstance(source, Scan) else Scan(source)

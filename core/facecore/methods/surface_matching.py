@@ -1,0 +1,76 @@
+"""`icp`: the distance between two surfaces after ICP, as in section 4.2 of the reconstruction survey."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from facecore.arrays import Array, NamedArrays
+from facecore.geometry.closest import ClosestGrid
+from facecore.geometry.cloud import Cloud, thin
+from facecore.geometry.icp import Registration, Target, icp
+from facecore.geometry.transforms import scaling
+from facecore.methods.protocol import Subject
+
+SPACING_MM = 2.5
+CENTRE, RADIUS_MM = np.array([0, 10, -25]), 85.0  # of the part that is compared
+SOURCE_POINTS = 1000
+TOLERANCES = np.array([5.0, 3, 2, 2, 1.5, 1.5, 1.5, 1.5, 1.5, 1.5])
+SCALES = 0.94, 1.0, 1.06  # starts of the search where a size is unknown; ICP refines each
+CAP_MM = 3.0  # no spike, hand or open mouth costs more than this
+LEAST_OVERLAP = 0.08  # of the gallery scan; less than this says nothing
+
+
+@dataclass(frozen=True)
+class SurfaceMatching:
+    summary: ClassVar[str] = (
+        "Mean gap between the surfaces after ICP, over scales too where a size is unknown"
+    )
+    accepts: ClassVar[Literal["scans"]] = "scans"
+    adapts: ClassVar[bool] = False
+
+    def describe(self, subject: Subject) -> NamedArrays:
+        size = subject.pose.size
+        cloud = thin(subject.upright, SPACING_MM)
+        face = cloud[np.linalg.norm(cloud.points / size - CENTRE, axis=1) < RADIUS_MM]
+        return {
+            "points": face.points.astype(np.float32),
+            "normals": face.normals.astype(np.float32),
+            "size": np.array(size),
+            "size_known": np.array(subject.pose.size_known),
+        }
+
+    def prepare(self, descriptions: Sequence[NamedArrays], *, adapt: bool) -> "SurfaceGallery":
+        return SurfaceGallery(descriptions)
+
+
+@dataclass(frozen=True, eq=False)
+class SurfaceGallery:
+    descriptions: Sequence[NamedArrays]
+
+    def distances(self, query: NamedArrays) -> Array:
+        """In mm. The query is the target, so that its look-up grid is built once for the whole gallery."""
+        cloud = _cloud(query, len(query["points"]))
+        target = Target(cloud, np.ones(len(cloud)), ClosestGrid.around(cloud.points, 1.5, 9.0), SPACING_MM)
+        return np.array([_distance(entry, query, target) for entry in self.descriptions])
+
+
+def _distance(entry: NamedArrays, query: NamedArrays, target: Target) -> float:
+    source = _cloud(entry, SOURCE_POINTS)
+    if entry["size_known"] and query["size_known"]:
+        return _mean_gap(icp(source, target, np.eye(4), TOLERANCES))
+    starts = [scaling(scale * float(query["size"] / entry["size"])) for scale in SCALES]
+    return min(_mean_gap(icp(source, target, start, TOLERANCES, scale=True)) for start in starts)
+
+
+def _mean_gap(registration: Registration) -> float:
+    paired = registration.partners >= 0
+    if paired.mean() < LEAST_OVERLAP:
+        return np.inf
+    return float(np.minimum(np.abs(registration.gaps[paired]), CAP_MM).mean())
+
+
+def _cloud(description: NamedArrays, most: int) -> Cloud:
+    cloud = Cloud(description["points"], description["normals"]).at_most(most)
+    return Cloud(cloud.points.astype(float), cloud.normals.astype(float))

@@ -1,0 +1,69 @@
+"""The one executor that spreads work on scans over the cores."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
+
+from facecore.errors import BadFileError, FaceError
+from facecore.project.analysis import Analysis, Settings
+from facecore.project.entry import Entry
+
+Result = TypeVar("Result")
+
+
+class Observer:
+    """Hears how a batch goes, and can stop it. This one does neither."""
+
+    def progress(self, stage: str, done: int, total: int) -> None: ...
+
+    def bad_file(self, error: BadFileError) -> None: ...
+
+    def no_face(self, entry: Entry, reason: str) -> None: ...
+
+    def cancelled(self) -> bool:
+        return False
+
+
+@dataclass(frozen=True)
+class Batch:
+    settings: Settings = field(default_factory=Settings)
+    jobs: int | None = None  # threads; by default one for each core
+    observer: Observer = field(default_factory=Observer)
+
+    def run(
+        self, stage: str, task: Callable[[Analysis], Result], entries: Sequence[Entry]
+    ) -> Iterator[tuple[Entry, Result | BadFileError]]:
+        """Results in the order of the entries. One scan's failure never stops the others."""
+
+        def attempt(entry: Entry) -> Result | BadFileError:
+            if self.observer.cancelled():
+                raise CancelledError
+            return guarded(task, Analysis(entry, self.settings))
+
+        self.observer.progress(stage, 0, len(entries))
+        # With one BLAS thread each, workers do not fight, and results do not depend on their number.
+        with threadpool_limits(1, user_api="blas"):
+            parallel = Parallel(self.jobs or -1, prefer="threads", return_as="generator")
+            for done, result in enumerate(parallel(map(delayed(attempt), entries))):
+                if isinstance(result, BadFileError):
+                    self.observer.bad_file(result)
+                self.observer.progress(stage, done + 1, len(entries))
+                yield entries[done], result
+        if self.settings.cache:
+            self.settings.cache.trim()
+
+
+def guarded(task: Callable[[Analysis], Result], analysis: Analysis) -> Result | BadFileError:
+    try:
+        return task(analysis)
+    except BadFileError as error:
+        return BadFileError(error.path, error.cause)  # a fresh one, whose traceback holds no scan
+    except Exception as error:
+        cause = str(error) if isinstance(error, FaceError) else f"could not be processed ({error!r})"
+        problem = BadFileError(analysis.entry.path, cause)
+        problem.__cause__ = error
+        return problem

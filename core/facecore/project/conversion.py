@@ -1,0 +1,91 @@
+"""Converting landmark files, and joining or splitting a study."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+
+from facecore.annotation.naming import renamed, suggest_mapping
+from facecore.errors import BadFileError
+from facecore.io import SCAN_SUFFIXES, LandmarkFormat, Specimen, landmark_format, read_landmarks, scan_space
+from facecore.landmarks import Point
+from facecore.project.analysis import Analysis
+from facecore.project.imports import Incoming, landmark_stem
+
+
+@dataclass(frozen=True)
+class Converter:
+    kind: LandmarkFormat
+    mapping: Mapping[str, str]
+    names: Sequence[str] | None  # of the scheme to keep
+    scan: Analysis | None
+    remark: Callable[[str], None]
+
+    def convert(self, file: Path, specimen: Specimen) -> Specimen:
+        remarks = ["the points are 2D, and get z = 0"] * specimen.flat
+        if self.scan:
+            placed = Incoming(file, specimen).placed(self.scan, self.mapping)
+            remarks += [placed.note, *(f"{name} is off the surface" for name in placed.strays)]
+            specimen = replace(specimen, landmarks=placed.landmarks, space=scan_space(self.scan.entry.path))
+        else:
+            specimen = replace(specimen, landmarks=renamed(specimen.landmarks, self.mapping))
+            if specimen.space == "RAS" and not self.kind.names_space:
+                remarks.append(
+                    "the points are RAS, and are written as LPS; --scan finds the scan's own system"
+                )
+                specimen = specimen.in_space(None)
+        if not self.kind.marks_proposals and any(
+            p.position and not p.confirmed for p in specimen.landmarks.values()
+        ):
+            remarks.append(f"a {self.kind.suffix} file cannot say that some of the points are only proposed")
+        for remark in filter(None, remarks):
+            self.remark(f"{file}: {remark}")
+        return self._in_scheme(file, specimen, self.names) if self.names else specimen
+
+    def _in_scheme(self, file: Path, specimen: Specimen, names: Sequence[str]) -> Specimen:
+        suggestion = suggest_mapping(specimen, names)
+        if not suggestion.certain:
+            strange = [old for old, new in suggestion.items() if old != new]
+            raise BadFileError(
+                file, f"the scheme has no point named {', '.join(strange[:5])}: give a --mapping"
+            )
+        return in_one_order([replace(specimen, landmarks=renamed(specimen.landmarks, suggestion))], names)[0]
+
+
+def landmark_files(source: Path) -> list[Path]:
+    if not source.is_dir():
+        return [source]
+    files = sorted(file for file in source.rglob("[!.]*") if landmark_format(file) and file.is_file())
+    if not files:
+        raise BadFileError(source, "holds no landmark files")
+    return files
+
+
+def read_named(file: Path, source: Path) -> list[Specimen]:
+    """The specimens of a file at or below `source`. A lone one in a folder is named after its file."""
+    specimens = read_landmarks(file, allow_flat=True)
+    if file == source or len(specimens) > 1:
+        return specimens
+    return [replace(specimens[0], name=file.relative_to(source).with_name(landmark_stem(file)).as_posix())]
+
+
+def in_one_order(specimens: Sequence[Specimen], names: Sequence[str] | None = None) -> list[Specimen]:
+    """Every specimen with the same points in the same order, since some formats keep nothing else."""
+    names = names or list(dict.fromkeys(name for specimen in specimens for name in specimen.landmarks))
+    return [
+        replace(s, landmarks={name: s.landmarks.get(name, Point(None)) for name in names}) for s in specimens
+    ]
+
+
+def split_paths(specimens: Sequence[Specimen], folder: Path, kind: LandmarkFormat) -> list[Path]:
+    """A file of its own for each specimen, inside the folder whatever its name says."""
+    paths: dict[str, Path] = {}
+    for number, specimen in enumerate(specimens, 1):
+        parts = [
+            part for part in specimen.name.replace("\\", "/").replace(":", "_").split("/") if part.strip(".")
+        ]
+        name = PurePosixPath(*parts or [str(number)])
+        stem = str(name.with_suffix("") if name.suffix.lower() in SCAN_SUFFIXES else name)
+        while stem.casefold() in paths:
+            stem += f"-{number}"
+        paths[stem.casefold()] = folder / f"{stem}{kind.suffix}"
+    return list(paths.values())

@@ -1,0 +1,87 @@
+"""A scan to work on, with what a person has said about it."""
+
+import hashlib
+import os
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import takewhile
+from pathlib import Path
+
+from facecore.errors import BadFileError
+from facecore.io import find_scans, read_scan
+from facecore.io.causes import unreadable
+from facecore.io.scans import check_readable
+from facecore.landmarks import Landmarks
+from facecore.scan import Scan
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    name: str
+    source: Path | Scan
+    unit: str | None = None
+    landmarks: Landmarks = field(default_factory=dict)  # confirmed points; they overrule a wrong pose
+
+    @property
+    def path(self) -> Path:
+        """The file, or for a scan in memory its name."""
+        return self.source if isinstance(self.source, Path) else Path(self.name)
+
+    def read(self, *, appearance: bool = False) -> Scan:
+        return self.source if isinstance(self.source, Scan) else read_scan(self.source, appearance=appearance)
+
+    def content(self) -> str:
+        if isinstance(self.source, Path):
+            return content_of(self.source)
+        return hashlib.sha256(self.source.vertices.tobytes() + self.source.triangles.tobytes()).hexdigest()
+
+
+def content_of(path: Path) -> str:
+    """The hash of a scan file. It is worked out again only when the file has been touched."""
+    status = check_readable(path)
+    try:
+        return _hash(path.absolute(), status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+    except OSError as error:
+        raise unreadable(path, error) from error
+
+
+@lru_cache(maxsize=20_000)
+def _hash(path: Path, *stamp: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def find_entries(paths: Iterable[Path]) -> tuple[list[Entry], list[BadFileError]]:
+    """Each scan once, named by its path below the folder that was given, and the paths that gave none.
+
+    Where two would share a name, the scans of their paths are named from the folder that holds them all.
+    """
+    found: dict[Path, tuple[str, Path, Path]] = {}
+    problems = []
+    for path in paths:
+        try:
+            scans = find_scans(path)
+            if not scans:
+                raise BadFileError(path, "holds no scans")
+        except BadFileError as error:
+            problems.append(error)
+            continue
+        for name, file in scans.items():
+            found.setdefault(absolute(file), (name, file, path))
+    uses = Counter(name for name, _, _ in found.values())
+    clashing = {path for name, _, path in found.values() if uses[name] > 1}
+    long_names = _from_common_folder([place for place, (_, _, path) in found.items() if path in clashing])
+    return [Entry(long_names.get(place, name), file) for place, (name, file, _) in found.items()], problems
+
+
+def absolute(path: Path) -> Path:
+    """Without `..`, but with its links: people name scans by the folders that they see."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
+
+
+def _from_common_folder(files: list[Path]) -> dict[Path, str]:
+    levels = zip(*(file.parent.parts for file in files))
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+    return {file: "/".join(part.strip(":\\/") for part in file.parts[shared:]) for file in files}

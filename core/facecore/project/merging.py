@@ -1,0 +1,39 @@
+"""Joining two copies of a project without losing a point of either."""
+
+from facecore.project.store import Key, Record, Store
+from facecore.project.work import POINT
+
+
+def merge(ours: Store, theirs: Store, their_title: str) -> tuple[dict[Key, str], list[Record]]:
+    """The facts and the scans that `ours` lacks.
+
+    Where one copy merely went on from the other's value, the later value stands. Where both changed an
+    author's point, their whole set for that scan comes in under a second name.
+    """
+    ids, records = _matching_scans(ours.records(), theirs.records())
+    mine, left_behind = ours.facts(), ours.superseded()
+    other = {key._replace(scan=ids[key.scan]): value for key, value in theirs.facts().items()}
+    moved_on = {(key._replace(scan=ids[key.scan]), value) for key, value in theirs.superseded()}
+
+    news = {
+        key: value
+        for key, value in other.items()
+        if mine.get(key) != value and (key, value) not in left_behind
+    }
+    clashes = {key for key in news if key in mine and (key, mine[key]) not in moved_on}
+    split = {(key.scan, key.author) for key in clashes if key.kind == POINT}
+    values = {}
+    for key, value in other.items():
+        if key.kind == POINT and (key.scan, key.author) in split:
+            values[key._replace(author=f"{key.author} ({their_title})")] = value
+        elif key in news and key not in clashes:
+            values[key] = value
+    return {key: value for key, value in values.items() if mine.get(key) != value}, records
+
+
+def _matching_scans(ours: list[Record], theirs: list[Record]) -> tuple[dict[str, str], list[Record]]:
+    """Our id for each of theirs, and their scans that are new to us."""
+    known, shared = {record.id for record in ours}, {record.id for record in theirs}
+    by_content = {record.content: record.id for record in ours if record.id not in shared}
+    ids = {r.id: r.id if r.id in known else by_content.pop(r.content, r.id) for r in theirs}
+    return ids, [record for record in theirs if ids[record.id] not in known]

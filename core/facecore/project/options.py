@@ -1,0 +1,41 @@
+"""The options that every command and every call of the API share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from facecore.errors import FaceError
+from facecore.model.files import builtin_face, read_model
+from facecore.pose.align import INITIALISERS
+from facecore.project.analysis import Settings
+from facecore.project.batch import Batch, Observer
+from facecore.project.cache import Cache
+from facecore.project.entry import Entry
+from facecore.project.project import Project
+from facecore.units import check_unit
+
+
+@dataclass(frozen=True)
+class Options:
+    units: str | None = None  # by default, each face's size decides
+    model: str | Path | None = None  # by default, the built-in face
+    init: str | None = None
+    jobs: int | None = None
+    cache: bool = True
+    project: str | Path | None = None  # without one, no human correction is used
+
+    def __post_init__(self) -> None:
+        check_unit(self.units)
+        if self.init:
+            INITIALISERS[self.init]
+        if self.jobs is not None and self.jobs < 1:
+            raise FaceError(f"jobs must be 1 or more, not {self.jobs}")
+
+    def batch(self, observer: Observer) -> Batch:
+        model = read_model(self.model) if self.model else builtin_face()
+        return Batch(Settings(model, self.init, Cache() if self.cache else None), self.jobs, observer)
+
+    def corrected(self, entries: Sequence[Entry]) -> list[Entry]:
+        """A unit that a person gave one scan goes before the unit for all."""
+        entries = [replace(entry, unit=self.units) for entry in entries]
+        return Project(self.project, create=False).corrected(entries) if self.project else entries

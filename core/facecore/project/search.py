@@ -1,0 +1,69 @@
+"""Ranking a gallery of entries."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from facecore.arrays import Array, NamedArrays
+from facecore.errors import BadFileError, FaceError
+from facecore.methods import Method
+from facecore.project.analysis import Analysis
+from facecore.project.batch import Batch
+from facecore.project.entry import Entry
+from facecore.project.shelf import Shelf
+from facecore.retrieval.ranking import Ranking, ranked
+
+
+class Index:
+    """A gallery, described and prepared for one method."""
+
+    def __init__(self, entries: Sequence[Entry], method: Method, batch: Batch, *, adapt: bool = True) -> None:
+        self._method, self._batch = method, batch
+        self._names: list[str] = []
+        self._places: dict[object, list[int]] = {}
+        self._described: list[int] = []
+        shelf = Shelf()
+        for entry, result in batch.run("Describing the gallery", self._describe, entries):
+            if isinstance(result, BadFileError):
+                continue
+            if result is not None:
+                shelf.append(result)
+                self._described.append(len(self._names))
+            self._places.setdefault(_identity(entry), []).append(len(self._names))
+            self._names.append(entry.name)
+        if not shelf:
+            raise FaceError("no face was found in any gallery scan")
+        batch.observer.progress("Preparing the gallery", 0, 0)
+        self._gallery = method.prepare(shelf, adapt=adapt)
+
+    def distances(self, query: Analysis) -> Array | None:
+        """Infinite for gallery scans with no face, and NaN for the query itself. None if it has no face."""
+        description = self._describe(query)
+        if description is None:
+            return None
+        distances = np.full(len(self._names), np.inf)
+        distances[self._described] = self._gallery.distances(description)
+        distances[np.isnan(distances)] = np.inf
+        distances[self._places.get(_identity(query.entry), [])] = np.nan
+        return distances
+
+    def ranking(
+        self, query: Entry, distances: Array | BadFileError | None, top: int | None = None
+    ) -> Ranking:
+        if distances is None or isinstance(distances, BadFileError):
+            return Ranking(query.name, ())
+        return ranked(query.name, self._names, distances, top)
+
+    def rank(self, queries: Sequence[Entry], top: int | None = None) -> Iterator[Ranking]:
+        for query, distances in self._batch.run("Ranking", self.distances, queries):
+            yield self.ranking(query, distances, top)
+
+    def _describe(self, analysis: Analysis) -> NamedArrays | None:
+        if analysis.pose.matrix is None:
+            self._batch.observer.no_face(analysis.entry, analysis.pose.verdict.reason)
+        return analysis.description(self._method)
+
+
+def _identity(entry: Entry) -> object:
+    return entry.source.resolve() if isinstance(entry.source, Path) else entry.source

@@ -1,0 +1,54 @@
+"""What people have said about one scan, and how that is written as facts."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+
+from facecore.annotation.agreement import consensus
+from facecore.landmarks import Point, Source, position_of
+from facecore.project.store import Key
+
+POINT, UNIT, ASSIGNMENT = "point", "unit", "assignment"
+
+
+@dataclass(frozen=True)
+class Work:
+    unit: str | None = None
+    points: dict[str, dict[str, Point]] = field(default_factory=dict)  # by author, then by name
+    contents: dict[tuple[str, str], str] = field(default_factory=dict)  # of the file when each was set
+    assigned: set[str] = field(default_factory=set)  # annotators who are to repeat this scan, blind
+
+    @classmethod
+    def of(cls, facts: Mapping[Key, str]) -> "Work":
+        work = cls(next((json.loads(value) for key, value in facts.items() if key.kind == UNIT), None))
+        for key, value in facts.items():
+            if key.kind == ASSIGNMENT:
+                work.assigned.add(key.author)
+            elif key.kind == POINT:
+                stored = json.loads(value)
+                work.contents[key.author, key.name] = stored.pop("content")
+                position, source = stored.pop("position"), Source(stored.pop("source"))
+                point = Point(position and position_of(position), source, **stored)
+                work.points.setdefault(key.author, {})[key.name] = point
+        return work
+
+    def by(self, author: str | None) -> dict[str, Point]:
+        """One author's points, or for None the consensus of all."""
+        if author is not None:
+            return self.points.get(author, {})
+        return consensus(list(self.points.values()))
+
+    def outdated(self, content: str, author: str | None = None) -> set[str]:
+        """The points that were set when the file held something else."""
+        return {
+            name for (by, name), then in self.contents.items() if then != content and author in (by, None)
+        }
+
+    def current(self, content: str, author: str | None = None) -> dict[str, Point]:
+        """The confirmed points that were set on the file as it is now."""
+        outdated = self.outdated(content, author)
+        return {name: p for name, p in self.by(author).items() if p.confirmed and name not in outdated}
+
+
+def point_fact(point: Point, content: str) -> str:
+    return json.dumps(asdict(point) | {"content": content})

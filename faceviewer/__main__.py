@@ -1,0 +1,3 @@
+from faceviewer.cli import main
+
+main()

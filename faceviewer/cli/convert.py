@@ -1,0 +1,73 @@
+"""`convert`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from faceviewer.cli.options import Units, usage
+from faceviewer.cli.scans import FORMATS
+from faceviewer.cli.terminal import complain, counted
+
+
+def convert(
+    context: typer.Context,
+    source: Annotated[
+        Path, typer.Argument(metavar="IN", help="A scan, a landmark file, or a folder of landmark files.")
+    ],
+    out: Annotated[Path, typer.Argument(help="Its extension decides the format. With --format, a folder.")],
+    format: Annotated[str | None, typer.Option(metavar=FORMATS, help="Write a file for each scan.")] = None,
+    scan: Annotated[
+        Path | None, typer.Option(help="The points' scan: check them on it, and use its frame.")
+    ] = None,
+    mapping: Annotated[Path | None, typer.Option(help="A table from,to that renames the points.")] = None,
+    scheme: Annotated[
+        str | None, typer.Option(metavar="12|26|68|FILE", help="Keep these points, in this order.")
+    ] = None,
+    units: Units = None,
+) -> None:
+    """Convert landmarks between formats, or a scan to PLY."""
+    from facecore import BadFileError
+    from facecore.annotation.naming import read_mapping
+    from facecore.annotation.schemes import load_scheme
+    from facecore.io import SCAN_SUFFIXES, landmark_format, read_scan, write_landmarks, write_scan
+    from facecore.project import conversion
+    from facecore.project.analysis import Analysis
+    from facecore.project.exports import alone, format_named
+    from facecore.project.options import Options
+    from faceviewer.cli.run import Run
+
+    if out.resolve() == source.resolve():
+        raise typer.BadParameter("IN and OUT are the same")
+    if source.suffix.lower() in SCAN_SUFFIXES:
+        if out.suffix.lower() != ".ply":
+            raise typer.BadParameter("scans are written as .ply")
+        write_scan(out, read_scan(source, appearance=False))
+        print(f"Wrote {out}")
+        return
+    with usage():
+        options, kind = (
+            Options(units),
+            format_named(format) if format else landmark_format(out) or format_named(out.suffix),
+        )
+    new_names, names = read_mapping(mapping) if mapping else {}, load_scheme(scheme).names if scheme else None
+
+    with Run(context, options) as run:
+        analysis = Analysis(run.entries([scan])[0], run.batch.settings) if scan else None
+        converter = conversion.Converter(kind, new_names, names, analysis, complain)
+        specimens = []
+        for file in conversion.landmark_files(source):
+            try:
+                specimens += [
+                    converter.convert(file, specimen) for specimen in conversion.read_named(file, source)
+                ]
+            except BadFileError as error:
+                run.bad_file(error)
+        if format:
+            for specimen, path in zip(specimens, conversion.split_paths(specimens, out, kind)):
+                write_landmarks(path, [alone(specimen, path)])
+        elif specimens:
+            joined = conversion.in_one_order(specimens)
+            write_landmarks(out, joined if len(joined) > 1 else [alone(joined[0], out)])
+        if specimens:
+            print(f"Wrote the landmarks of {counted(len(specimens), 'scan')} to {out}")

@@ -1,0 +1,36 @@
+"""`methods`, `cache` and `--version`."""
+
+from importlib import metadata
+from typing import Annotated
+
+import typer
+
+from faceviewer.cli.terminal import counted
+
+
+def methods() -> None:
+    """List the recognition methods and the pose initialisers."""
+    from facecore import INITIALISERS, METHODS
+
+    print("Methods (--method)")
+    for name in METHODS.names():
+        print(f"  {name:<10} {METHODS[name].accepts:<7} {METHODS[name].summary}")
+    print(f"Pose initialisers (--init)\n  {', '.join(INITIALISERS.names())}")
+
+
+def cache(clear: Annotated[bool, typer.Option("--clear", help="Delete the cached results.")] = False) -> None:
+    """Show or empty the cache. It never holds people's work."""
+    from facecore.project.cache import Cache
+
+    results = Cache()
+    if clear:
+        results.clear()
+    count, size = results.usage()
+    megabytes = f"{size / 1e6:.1f} MB of at most {results.cap_bytes / 1e6:,.0f} MB"
+    print(f"{results.folder}: {counted(count, 'result')}, {megabytes}")
+
+
+def version(asked: bool) -> None:
+    if asked:
+        print(f"faceviewer {metadata.version('faceviewer')}")
+        raise typer.Exit

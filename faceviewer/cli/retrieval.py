@@ -1,0 +1,77 @@
+"""`rank` and `evaluate`."""
+
+import json as json_format
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from faceviewer.cli.options import Init, Jobs, Model, NoCache, ProjectFolder, Units, check_output, usage
+from faceviewer.cli.terminal import counted
+
+
+def rank(
+    context: typer.Context,
+    queries: Annotated[Path, typer.Argument(help="A scan, or a folder of scans, to identify.")],
+    gallery: Annotated[Path, typer.Argument(help="The scans to search. No scan retrieves itself.")],
+    out: Annotated[Path, typer.Option(help="The table of ranks to write.")],
+    method: Annotated[str, typer.Option(help="One that `faceviewer methods` lists.")] = "fused",
+    top: Annotated[int | None, typer.Option(min=1, help="Keep only this many for each query.")] = None,
+    no_adapt: Annotated[
+        bool, typer.Option("--no-adapt", help="Keep each distance independent of the rest of the gallery.")
+    ] = False,
+    units: Units = None,
+    model: Model = None,
+    init: Init = None,
+    jobs: Jobs = None,
+    no_cache: NoCache = False,
+    project: ProjectFolder = None,
+) -> None:
+    """Rank the gallery for each query."""
+    from facecore import METHODS
+    from facecore.project.options import Options
+    from facecore.project.search import Index
+    from facecore.retrieval.ranking import write_rankings
+    from faceviewer.cli.run import Run
+
+    check_output(out, queries, gallery)
+    with usage():
+        options, chosen = Options(units, model, init, jobs, not no_cache, project), METHODS[method]
+    with Run(context, options) as run:
+        asked, known = run.entries([queries]), run.entries([gallery])
+        write_rankings(out, Index(known, chosen, run.batch, adapt=not no_adapt).rank(asked, top))
+        print(
+            f"Ranked {counted(len(known), 'scan')} for {counted(len(asked), 'query', 'queries')}. Wrote {out}"
+        )
+        if chosen.adapts and not no_adapt:
+            print("The distances are adapted to this gallery as a whole; --no-adapt turns that off.")
+
+
+def evaluate(
+    ranks: Annotated[Path, typer.Argument(help="A table with the columns query,gallery,rank,distance.")],
+    labels: Annotated[Path, typer.Option(help="A table with the columns file,person.")],
+    gallery: Annotated[
+        Path | None, typer.Option(help="The gallery; needed for lists that are cut short.")
+    ] = None,
+    json: Annotated[bool, typer.Option("--json", help="Print one line of JSON.")] = False,
+) -> None:
+    """Score ranked lists against known identities."""
+    import facecore
+
+    scores = facecore.evaluate(ranks, labels, gallery)
+    if json:
+        print(json_format.dumps(asdict(scores)))
+        return
+    lines = {
+        "Queries": f"{scores.queries:,}",
+        "Recognition rate": f"{scores.rr:.4f}",
+        "First tier": f"{scores.tier1:.4f}",
+        "Second tier": f"{scores.tier2:.4f}",
+        "Recall": f"{scores.recall:.4f}",
+        "MAP": "none, as the lists are cut short" if scores.map is None else f"{scores.map:.4f}",
+        "Failed, and counted as wrong": ", ".join(scores.failed),
+        "Left out, as their person is not in the gallery": ", ".join(scores.not_in_gallery),
+        "Unlabelled, and counted as strangers": ", ".join(scores.unlabelled),
+    }
+    print("\n".join(f"{title + ':':<18} {text}" for title, text in lines.items() if text))

@@ -1,0 +1,67 @@
+"""One command's batch: its progress on the terminal, its bad files, and its exit status."""
+
+import sys
+import traceback
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Self
+
+import typer
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+from facecore import BadFileError
+from facecore.geometry.icp import is_compiled
+from facecore.project.batch import Observer
+from facecore.project.entry import Entry, find_entries
+from facecore.project.options import Options
+from faceviewer.cli.terminal import complain
+
+
+class Run(Observer):
+    def __init__(self, context: typer.Context, options: Options) -> None:
+        self._options, self._debug = options, bool(context.obj)
+        self._said: set[str] = set()
+        self._bad = False
+        columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+        self._bar = Progress(
+            *columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
+        )
+        self._task = self._bar.add_task("Starting", total=None)
+        self.batch = options.batch(self)
+
+    def __enter__(self) -> Self:
+        if sys.stderr.isatty() and not is_compiled():
+            complain("the first run compiles its inner loops, which takes about 20 seconds")
+        self._bar.start()
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        self._bar.stop()
+        if self._bad and kind is None:
+            raise typer.Exit(1)
+
+    def entries(self, paths: Iterable[Path]) -> list[Entry]:
+        entries, problems = find_entries(paths)
+        for problem in problems:
+            self.bad_file(problem)
+        if not entries:
+            raise typer.Exit(1)
+        return self._options.corrected(entries)
+
+    def progress(self, stage: str, done: int, total: int) -> None:
+        self._bar.update(self._task, description=stage, completed=done, total=total)
+
+    def bad_file(self, error: BadFileError) -> None:
+        self._bad = True
+        self._say(str(error))
+        if self._debug and error.__cause__:
+            traceback.print_exception(error.__cause__)
+
+    def no_face(self, entry: Entry, reason: str) -> None:
+        self._say(f"{entry.path}: {reason}")
+
+    def _say(self, message: str) -> None:
+        if message not in self._said:
+            self._said.add(message)
+            complain(message)

@@ -1,0 +1,110 @@
+"""`align` and `landmark`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from faceviewer.cli.options import (
+    Init,
+    Jobs,
+    Model,
+    NoCache,
+    Paths,
+    ProjectFolder,
+    Units,
+    check_output,
+    usage,
+)
+from faceviewer.cli.terminal import counted
+
+FORMATS = "csv|pp|mrk.json|fcsv|ljson|pts|tps"
+
+
+def align(
+    context: typer.Context,
+    paths: Paths,
+    out: Annotated[Path, typer.Option(help="The table of poses to write.")],
+    meshes: Annotated[Path | None, typer.Option(help="A folder for upright copies, as PLY in mm.")] = None,
+    units: Units = None,
+    model: Model = None,
+    init: Init = None,
+    jobs: Jobs = None,
+    no_cache: NoCache = False,
+    project: ProjectFolder = None,
+) -> None:
+    """Find each scan's unit and upright pose."""
+    from facecore.io import write_scan
+    from facecore.pose.verdict import Pose
+    from facecore.project.analysis import Analysis
+    from facecore.project.exports import mirrored_paths
+    from facecore.project.options import Options
+    from facecore.project.poses import pose_or_failure, write_poses
+    from faceviewer.cli.run import Run
+
+    check_output(out, *paths)
+    with usage():
+        options = Options(units, model, init, jobs, not no_cache, project)
+    with Run(context, options) as run:
+        entries = run.entries(paths)
+        copies = mirrored_paths(entries, meshes, ".ply") if meshes else {}
+        if {path.resolve() for path in copies.values()} & {entry.path.resolve() for entry in entries}:
+            raise typer.BadParameter(f"the upright copies in {meshes} would overwrite the scans")
+
+        def pose(analysis: Analysis) -> Pose:
+            if analysis.pose.matrix is None:
+                run.no_face(analysis.entry, analysis.pose.verdict.reason)
+            elif copies:
+                write_scan(copies[analysis.entry], analysis.subject.upright)
+            return analysis.pose
+
+        poses = [
+            (entry.name, pose_or_failure(found)) for entry, found in run.batch.run("Aligning", pose, entries)
+        ]
+        write_poses(out, poses)
+        statuses = Counter(found.verdict.status for _, found in poses)
+        tally = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
+        print(f"{counted(len(poses), 'scan')}: {tally}. Wrote {out}")
+
+
+def landmark(
+    context: typer.Context,
+    paths: Paths,
+    out: Annotated[Path, typer.Option(help="The folder to write a file for each scan in.")],
+    scheme: Annotated[str, typer.Option(metavar="12|26|68|FILE", help="Which points.")] = "26",
+    format: Annotated[str, typer.Option(metavar=FORMATS, help="Which program's files.")] = "csv",
+    units: Units = None,
+    model: Model = None,
+    init: Init = None,
+    jobs: Jobs = None,
+    no_cache: NoCache = False,
+    project: ProjectFolder = None,
+) -> None:
+    """Propose landmarks, in each file's own frame and unit."""
+    from facecore.annotation.schemes import load_scheme
+    from facecore.project.analysis import Analysis
+    from facecore.project.exports import format_named, mirrored_paths, write_for_scan
+    from facecore.project.options import Options
+    from faceviewer.cli.run import Run
+
+    check_output(out, folder=True)
+    if scheme.isdigit() and scheme not in ("12", "26", "68"):
+        raise typer.BadParameter(f"there is no scheme of {scheme} points: choose 12, 26, 68 or a file")
+    with usage():
+        options, kind = Options(units, model, init, jobs, not no_cache, project), format_named(format)
+    chosen = load_scheme(scheme)
+    with Run(context, options) as run:
+        entries = run.entries(paths)
+        files = mirrored_paths(entries, out, kind.suffix)
+
+        def write(analysis: Analysis) -> bool:
+            if analysis.pose.matrix is None:
+                run.no_face(analysis.entry, analysis.pose.verdict.reason)
+            write_for_scan(
+                files[analysis.entry], analysis.entry, analysis.landmarks(chosen), keep_confirmed=True
+            )
+            return True
+
+        written = sum(result is True for _, result in run.batch.run("Landmarking", write, entries))
+        print(f"Wrote {counted(written, 'landmark file')} in {out}")

@@ -1,0 +1,76 @@
+"""Opening the window, and `demo`."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from faceviewer.cli.options import Jobs, Model, NoCache, Units, check_output, usage
+from faceviewer.cli.terminal import complain
+
+
+def open_window(
+    paths: Annotated[
+        list[Path] | None, typer.Argument(metavar="[PATH]...", help="Scans, folders, or a project.")
+    ] = None,
+    units: Units = None,
+    model: Model = None,
+    jobs: Jobs = None,
+    no_cache: NoCache = False,
+    project: Annotated[Path | None, typer.Option(help="The folder that keeps your work.")] = None,
+) -> None:
+    """Open the window (the default). With no path it resumes where you left off."""
+    for path in paths or []:
+        if not path.exists():
+            raise typer.BadParameter(
+                f"{path} is neither a command nor a file or folder; see faceviewer --help"
+            )
+    _need_display("the commands in faceviewer --help need none")
+    from facecore.project.options import Options
+    from faceviewer.shell.application import run
+
+    with usage():
+        options = Options(units, model, None, jobs, not no_cache, project)
+    raise typer.Exit(run(options, paths or []))
+
+
+def demo(
+    context: typer.Context,
+    out: Annotated[
+        Path | None, typer.Option(help="Write the scans and the results here, with no window.")
+    ] = None,
+    jobs: Jobs = None,
+    no_cache: NoCache = False,
+) -> None:
+    """Rank a gallery of simulated people."""
+    from facecore.project.options import Options
+
+    options = Options(jobs=jobs, cache=not no_cache)
+    if out is None:
+        _need_display("faceviewer demo --out FOLDER writes the results and a picture instead")
+        from faceviewer.shell.application import run
+
+        raise typer.Exit(run(options, [], demo=True))
+
+    from facecore.project.demo import run_demo
+    from faceviewer.cli.run import Run
+
+    check_output(out, folder=True)
+    taken = any((out / name).exists() for name in ("labels.csv", "poses.csv", "ranks.csv"))
+    if taken and not any(out.glob("gallery/simulated-*")):
+        raise typer.BadParameter(f"{out} holds tables that the demo might overwrite: choose another folder")
+    with Run(context, options) as batch_run:
+        scores = run_demo(out, batch_run.batch)
+    print("The people and the scanner are simulated: nobody real is in these scans.")
+    print(f"{scores.queries} queries: recognition rate {scores.rr:.2f}, MAP {scores.map:.3f}")
+    print(f"Wrote the scans, poses.csv, ranks.csv and labels.csv in {out.resolve()}")
+    print(f"The picture is {out.resolve() / 'demo.png'}")
+
+
+def _need_display(advice: str) -> None:
+    """Without one, Qt would abort the process."""
+    if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+        complain(f"there is no display to open a window on; {advice}")
+        raise typer.Exit(1)
