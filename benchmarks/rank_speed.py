@@ -38,9 +38,7 @@ def ours(folder: Path) -> float:
         seconds = time.perf_counter() - start
         scores = facecore.evaluate(ranks, folder / "labels.csv")
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e3
-    print(
-        f"faceviewer: {seconds:.1f} s, {peak:.0f} MB for all workers, RR {scores.rr:.3f}, MAP {scores.map:.3f}"
-    )
+    print(f"faceviewer: {seconds:.1f} s, {peak:.0f} MB at most, RR {scores.rr:.3f}, MAP {scores.map:.3f}")
     return seconds
 
 

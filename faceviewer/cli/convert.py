@@ -7,7 +7,8 @@ import typer
 
 from faceviewer.cli.options import Units, usage
 from faceviewer.cli.scans import FORMATS
-from faceviewer.cli.terminal import complain, counted
+from faceviewer.cli.terminal import complain
+from faceviewer.words import counted
 
 
 def convert(

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from faceviewer.cli.terminal import counted
+from faceviewer.words import counted
 
 
 def methods() -> None:

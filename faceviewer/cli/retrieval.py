@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from faceviewer.cli.options import Init, Jobs, Model, NoCache, ProjectFolder, Units, check_output, usage
-from faceviewer.cli.terminal import counted
+from faceviewer.words import counted
 
 
 def rank(

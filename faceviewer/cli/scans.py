@@ -17,7 +17,7 @@ from faceviewer.cli.options import (
     check_output,
     usage,
 )
-from faceviewer.cli.terminal import counted
+from faceviewer.words import counted
 
 FORMATS = "csv|pp|mrk.json|fcsv|ljson|pts|tps"
 

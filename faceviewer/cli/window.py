@@ -29,7 +29,7 @@ def open_window(
             )
     _need_display("the commands in faceviewer --help need none")
     from facecore.project.options import Options
-    from faceviewer.shell.application import run
+    from faceviewer.application import run
 
     with usage():
         options = Options(units, model, None, jobs, not no_cache, project)
@@ -50,7 +50,7 @@ def demo(
     options = Options(jobs=jobs, cache=not no_cache)
     if out is None:
         _need_display("faceviewer demo --out FOLDER writes the results and a picture instead")
-        from faceviewer.shell.application import run
+        from faceviewer.application import run
 
         raise typer.Exit(run(options, [], demo=True))
 

@@ -38,7 +38,7 @@ def independent(first: Point, second: Point) -> bool:
     return first.source is second.source is Source.PLACED and max(first, second, key=lambda p: p.time).blind
 
 
-def agreement(scans: Iterable[tuple[str, Pose, Mapping[str, Landmarks]]]) -> Agreement:
+def agreement(scans: Iterable[tuple[str, Pose | None, Mapping[str, Landmarks]]]) -> Agreement:
     """From each scan's name, pose, and points by author."""
     cases, dependent, unsized = [], 0, 0
     for scan, pose, by_author in scans:
@@ -49,7 +49,7 @@ def agreement(scans: Iterable[tuple[str, Pose, Mapping[str, Landmarks]]]) -> Agr
                     continue
                 if not independent(first, second):
                     dependent += 1
-                elif pose.matrix is None or not pose.size_known:
+                elif pose is None or pose.matrix is None or not pose.size_known:
                     unsized += 1
                 else:
                     offset = pose.matrix[:3, :3] @ np.subtract(second.position, first.position)

@@ -22,12 +22,12 @@ DISTANCES = {
 }
 
 
-def measure(landmarks: Landmarks, pose: Pose) -> tuple[dict[str, float], str]:
+def measure(landmarks: Landmarks, pose: Pose | None) -> tuple[dict[str, float], str]:
     """Straight distances between confirmed points (NaN without them), and their unit.
 
     Where the scan's size is a guess they are in the file's own unit, never in mm.
     """
     confirmed = {name: point for name, point in landmarks.items() if point.confirmed}
-    scale, unit = (pose.mm_per_unit or 1, "mm") if pose.size_known else (1, "file units")
+    scale, unit = (pose.mm_per_unit or 1, "mm") if pose and pose.size_known else (1, "file units")
     ends = {title: positions(confirmed, names) for title, names in DISTANCES.items()}
     return {title: scale * float(np.linalg.norm(a - b)) for title, (a, b) in ends.items()}, unit

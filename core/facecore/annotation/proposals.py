@@ -11,6 +11,8 @@ from facecore.memo import built_once
 from facecore.methods import Subject
 from facecore.model.shape import Anchors, ShapeModel
 
+SLIP_MM = 28.0  # a point this far from its proposal is a slip, which the others must not follow
+
 
 @dataclass(frozen=True, eq=False)
 class AnchoredScheme:
@@ -18,11 +20,6 @@ class AnchoredScheme:
 
     names: tuple[str, ...]
     anchors: Anchors
-
-    def located(self, landmarks: Landmarks) -> tuple[Anchors, list[str]]:
-        """The anchors and names of the points among these that have a confirmed position."""
-        names = [n for n in self.names if n in landmarks and landmarks[n].position and landmarks[n].confirmed]
-        return self.anchors[[self.names.index(name) for name in names]], names
 
 
 @built_once
@@ -49,10 +46,13 @@ def propose(subject: Subject, scheme: Scheme, confirmed: Landmarks | None = None
     known, matrix = anchored(scheme, subject.model), subject.pose.matrix
     if matrix is None or not known.names:
         return proposals
-    fit, (pins, names) = subject.fit, known.located(confirmed or {})
-    if confirmed and names:
-        fit = fit.pinned(pins, transform(matrix, positions(confirmed, names)))
-    return proposals | dict(zip(known.names, fit.landmarks(known.anchors, np.linalg.inv(matrix))))
+    fit, to_file = subject.fit, np.linalg.inv(matrix)
+    given = {name: point for name, point in (confirmed or {}).items() if point.confirmed}
+    places = transform(matrix, positions(given, known.names))
+    pinned = np.flatnonzero(np.linalg.norm(places - fit.places(known.anchors), axis=1) < SLIP_MM)
+    if len(pinned):
+        fit = fit.pinned(known.anchors[pinned], places[pinned])
+    return proposals | dict(zip(known.names, fit.landmarks(known.anchors, to_file)))
 
 
 def overlaid(proposals: Landmarks, own: Landmarks) -> dict[str, Point]:

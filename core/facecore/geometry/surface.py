@@ -23,7 +23,7 @@ class Surface:
         extent = np.ptp(np.percentile(anchors[:: len(anchors) // 2000 + 1], [2, 98], axis=0), axis=0).max()
         blocks = Voxels(anchors, float(extent * np.sqrt(PIECES_PER_BLOCK / len(pieces))) or 1.0)
         order = np.argsort(blocks.of_point, kind="stable")
-        self._pieces, self._centres = pieces[order], blocks.means
+        self._order, self._pieces, self._centres = order, pieces[order], blocks.means
         self._counts = blocks.counts.astype(int)
         self._starts = np.cumsum(self._counts) - self._counts
         centres = blocks.means[blocks.of_point[order]]
@@ -40,6 +40,12 @@ class Surface:
     def closest(self, points: Array) -> Array:
         """The nearest place on the surface to each of (n, 3) points."""
         return np.array([self._closest(point) for point in points]).reshape(-1, 3)
+
+    def near(self, centre: Array, radius: float) -> Array:
+        """Indices of all the triangles, or a cloud's points, within a radius, and of some more."""
+        return np.asarray(
+            self._order[self._members(np.linalg.norm(self._centres - centre, axis=1) <= self._radii + radius)]
+        )
 
     def hit(self, origin: Array, direction: Array) -> Array | None:
         """Where a ray first meets the surface."""
@@ -72,12 +78,14 @@ class Surface:
     def _tree(self) -> KDTree:
         return KDTree(self.scan.vertices, balanced_tree=False, compact_nodes=False)
 
-    def _corners(self, blocks: Array) -> Array:
+    def _members(self, blocks: Array) -> Array:
         counts = self._counts[blocks]
-        inside = np.arange(counts.sum()) + np.repeat(
-            self._starts[blocks] - np.cumsum(counts) + counts, counts
+        return np.asarray(
+            np.arange(counts.sum()) + np.repeat(self._starts[blocks] - np.cumsum(counts) + counts, counts)
         )
-        return np.asarray(self.scan.vertices[self._pieces[inside]])
+
+    def _corners(self, blocks: Array) -> Array:
+        return np.asarray(self.scan.vertices[self._pieces[self._members(blocks)]])
 
     def _closest(self, point: Array) -> Array:
         if self.scan.is_cloud:
@@ -91,7 +99,7 @@ class Surface:
         # trimesh's tolerances are absolute, so it gets triangles of a fair size whatever the unit.
         scale = 100 / (np.median(self._radii) or 1.0)
         with np.errstate(all="ignore"):  # a triangle with no area gives NaN; its corners stand in for it
-            feet = trimesh.triangles.closest_point(corners * scale, np.zeros((len(corners), 3))) / scale  # type: ignore[no-untyped-call]
+            feet = trimesh.triangles.closest_point(corners * scale, np.zeros((len(corners), 3))) / scale
         feet = np.vstack([feet, corners.reshape(-1, 3)])
         return np.asarray(point + feet[np.nanargmin(np.linalg.norm(feet, axis=1))])
 

@@ -64,6 +64,13 @@ class FaceFit:
         spread = (kept / np.sqrt(fit.prior))[person]
         return Likelihood(precision[person, person] * np.outer(spread, spread), information[person] * spread)
 
+    def places(self, anchors: Anchors) -> Array:
+        """In the upright frame."""
+        estimate = self.fine.estimate
+        return transform(
+            np.linalg.inv(estimate.pose), self.model.place(anchors, estimate.identity, estimate.expression)
+        )
+
     def landmarks(self, anchors: Anchors, to_file: Array) -> list[Point]:
         """`to_file` takes the upright frame to the one in which the points are wanted."""
         fit = self.fine
@@ -74,7 +81,7 @@ class FaceFit:
         covariance = np.linalg.inv(fit.precision + np.diag(fit.prior))
         variance = np.sum(moves @ covariance * moves, axis=(1, 2)) + ANCHOR_ERROR_MM**2
         touched = KDTree(fit.contact.points[fit.contact.inlying > 0.5])
-        places = transform(to_file @ np.linalg.inv(fit.estimate.pose), points)
+        places = transform(to_file, self.places(anchors))
         errors, gaps = np.sqrt(variance) * fit.estimate.size, touched.query(points)[0]
         return [
             Point(

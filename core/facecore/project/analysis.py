@@ -81,9 +81,10 @@ class Analysis:
     def subject(self) -> Subject:
         return Subject(self.scan, self.pose, self.settings.model)
 
-    def landmarks(self, scheme: Scheme) -> Landmarks:
+    def landmarks(self, scheme: Scheme, own: Landmarks | None = None) -> Landmarks:
         """People's points where there are any, and proposals that follow them for the rest."""
-        own = {} if self.settings.init else self.entry.landmarks
+        if own is None:
+            own = {} if self.settings.init else self.entry.landmarks
         return overlaid(propose(self.subject, scheme, own), own)
 
     @lazy

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import TypeVar
 
 from joblib import Parallel, delayed
@@ -40,19 +41,20 @@ class Batch:
         """Results in the order of the entries. One scan's failure never stops the others."""
 
         def attempt(entry: Entry) -> Result | BadFileError:
-            if self.observer.cancelled():
-                raise CancelledError
             return guarded(task, Analysis(entry, self.settings))
 
         self.observer.progress(stage, 0, len(entries))
         # With one BLAS thread each, workers do not fight, and results do not depend on their number.
         with threadpool_limits(1, user_api="blas"):
             parallel = Parallel(self.jobs or -1, prefer="threads", return_as="generator")
-            for done, result in enumerate(parallel(map(delayed(attempt), entries))):
+            wanted = takewhile(lambda _: not self.observer.cancelled(), entries)
+            for done, result in enumerate(parallel(map(delayed(attempt), wanted))):
                 if isinstance(result, BadFileError):
                     self.observer.bad_file(result)
                 self.observer.progress(stage, done + 1, len(entries))
                 yield entries[done], result
+        if self.observer.cancelled():
+            raise CancelledError
         if self.settings.cache:
             self.settings.cache.trim()
 

@@ -31,9 +31,12 @@ class Options:
         if self.jobs is not None and self.jobs < 1:
             raise FaceError(f"jobs must be 1 or more, not {self.jobs}")
 
-    def batch(self, observer: Observer) -> Batch:
+    def settings(self) -> Settings:
         model = read_model(self.model) if self.model else builtin_face()
-        return Batch(Settings(model, self.init, Cache() if self.cache else None), self.jobs, observer)
+        return Settings(model, self.init, Cache() if self.cache else None)
+
+    def batch(self, observer: Observer) -> Batch:
+        return Batch(self.settings(), self.jobs, observer)
 
     def corrected(self, entries: Sequence[Entry]) -> list[Entry]:
         """A unit that a person gave one scan goes before the unit for all."""

@@ -1,0 +1,95 @@
+"""Putting the window together, and running it."""
+
+import gc
+import signal
+import sys
+import traceback
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtWidgets import QApplication
+from threadpoolctl import threadpool_limits
+
+from facecore import FaceError
+from facecore.project.folders import cache_folder, data_folder
+from facecore.project.options import Options
+from facecore.project.project import Project, default_project_folder, is_project
+from facecore.simulate.demo import write_demo
+from faceviewer.shell.session import Session
+from faceviewer.shell.window import MainWindow
+from faceviewer.workspaces import WORKSPACES
+
+
+def create_window(options: Options) -> MainWindow:
+    """On the project that the options name, else the one that was last used, else the default one."""
+    preferences = QSettings(str(data_folder() / "preferences.ini"), QSettings.Format.IniFormat)
+    last = Path(str(preferences.value("project", default_project_folder())))
+    project = Project(options.project or (last if is_project(last) else default_project_folder()))
+    window = MainWindow(
+        Session(options, project, str(preferences.value("annotator", ""))), preferences, WORKSPACES
+    )
+    if not options.project and project.folder != last.absolute():
+        window.banner.setText(f"The project in {last} is out of reach, so new work goes to {project.folder}.")
+        window.banner.show()
+    for workspace in window.workspaces.values():
+        for view in workspace.views:
+            view.canvas.grabFramebuffer()  # start OpenGL and compile its shaders before anyone waits for them
+    return window
+
+
+def show_demo(window: MainWindow) -> None:
+    folder = cache_folder() / "demo"
+    window.banner.setText(
+        "Demo: these people and their scanner are simulated. File ▸ Open Folder opens your own scans."
+    )
+    window.banner.show()
+    window.switch_to("Retrieve")
+
+    def opened(_: object) -> None:
+        window.session.open([folder / "queries", folder / "gallery"])
+
+    def leave_demo() -> None:
+        if not any(folder.absolute() in source.parents for source in window.session.sources):
+            window.session.library_changed.disconnect(leave_demo)
+            window.banner.hide()
+            window.session.use_project(Project(default_project_folder()), keep_scans=True)
+
+    window.session.library_changed.connect(leave_demo)
+    window.session.jobs.start(lambda _: write_demo(folder), opened, title="Simulating people")
+
+
+def prepare_process() -> None:
+    """Keep workers from holding up the window."""
+    sys.setswitchinterval(0.0005)  # each call from Qt into Python waits this long for a busy worker
+    threadpool_limits(1, user_api="blas")
+    gc.collect()
+    gc.freeze()  # a full collection over all that was imported would stall every thread
+
+
+def run(options: Options, paths: Sequence[Path], *, demo: bool = False) -> int:
+    application = QApplication(["faceviewer", "-style", "fusion"])
+    window = create_window(replace(options, project=data_folder() / "demo-project") if demo else options)
+
+    def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        if not isinstance(error, FaceError):
+            traceback.print_exception(error)
+        window.report(error)
+
+    def begin() -> None:
+        window.project_actions.check_writable()
+        if demo:
+            show_demo(window)
+        elif paths:
+            window.project_actions.open(paths)
+        else:
+            window.session.resume()
+
+    sys.excepthook = report
+    signal.signal(signal.SIGINT, lambda *_: window.close() and application.quit())
+    prepare_process()
+    window.show()
+    QTimer.singleShot(0, begin)
+    return application.exec()

@@ -1,0 +1,47 @@
+"""Status marks. They differ in shape and in words, not only in colour."""
+
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from faceviewer.shell.item import Item
+from faceviewer.shell.theme import Theme
+
+_LOOKS = {  # icon and colour
+    "ok": ("check-circle", "good"),
+    "doubtful": ("alert", "warning"),
+    "failed": ("close-octagon", "bad"),
+    "unreadable": ("file-alert", "bad"),
+    "waiting": ("clock-outline", "muted"),
+    "to do": ("circle-outline", "muted"),
+    "done": ("check-circle", "good"),
+    "flagged": ("flag", "warning"),
+}
+
+
+def paint_badge(painter: QPainter, line: QRect, theme: Theme, status: str, detail: str = "") -> None:
+    icon, tone = _LOOKS[status]
+    colour = getattr(theme.colours, tone)
+    painter.drawPixmap(
+        line.left(), line.center().y() - 6, theme.glyph(icon, colour, painter.device().devicePixelRatio())
+    )
+    painter.setPen(QColor(theme.colours.muted))
+    paint_line(painter, line.adjusted(18, 0, 0, 0), f"{status} · {detail}" if detail else status)
+
+
+def paint_line(painter: QPainter, line: QRect, text: str) -> None:
+    elided = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, line.width())
+    painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, elided)
+
+
+def paint_thumbnail(painter: QPainter, area: QRect, theme: Theme, item: Item) -> None:
+    paint_ground(painter, area, theme.colours.stage)
+    if item.thumbnail:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawImage(area, item.thumbnail)
+
+
+def paint_ground(painter: QPainter, area: QRect, colour: str) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(colour))
+    painter.drawRoundedRect(area, 6, 6)

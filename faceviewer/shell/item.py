@@ -1,0 +1,51 @@
+"""One scan of the library, with all that is known about it so far."""
+
+from dataclasses import dataclass, field
+
+from PySide6.QtGui import QImage
+
+from facecore.pose.verdict import Pose, Status
+from facecore.project.entry import Entry
+from facecore.project.project import with_work
+from facecore.project.work import Work
+from facecore.units import ARBITRARY
+
+
+@dataclass(eq=False)
+class Item:
+    entry: Entry  # as found, with no corrections
+    work: Work = field(default_factory=Work)
+    content: str = ""
+    pose: Pose | None = None
+    thumbnail: QImage | None = None
+    problem: str = ""  # why the file cannot be used
+    flags: dict[str, str] = field(default_factory=dict)  # on the annotator's points
+
+    @property
+    def name(self) -> str:
+        return self.entry.name
+
+    @property
+    def analysed(self) -> bool:
+        return bool(self.pose or self.problem)
+
+    @property
+    def needs_attention(self) -> bool:
+        return bool(self.problem or (self.pose and self.pose.verdict.status is not Status.OK))
+
+    @property
+    def status(self) -> str:
+        return "unreadable" if self.problem else self.pose.verdict.status if self.pose else "waiting"
+
+    @property
+    def reason(self) -> str:
+        return self.problem or (self.pose.verdict.reason if self.pose else "")
+
+    @property
+    def unit(self) -> str:
+        unit = self.pose.unit if self.pose else None
+        return "size unknown" if unit == ARBITRARY else unit or ""
+
+    def corrected(self) -> Entry:
+        """With people's corrections. It reads the file, so call it in a job."""
+        return with_work(self.entry, self.work)

@@ -1,0 +1,143 @@
+"""Opening scans, and the actions on the project as a whole."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QMenu, QWidget
+
+from facecore import FaceError
+from facecore.io import LANDMARK_FORMATS, SCAN_SUFFIXES, find_scans
+from facecore.project.entry import absolute
+from facecore.project.project import Project, is_project
+from facecore.project.store import FILE_NAME, StoreError
+from faceviewer.shell import dialogs
+from faceviewer.shell.scan_list import ScanList
+from faceviewer.shell.session import Session
+from faceviewer.words import counted
+
+RECENT_FOLDERS = 8
+
+
+class ProjectActions:
+    def __init__(self, window: QWidget, session: Session, scans: ScanList, preferences: QSettings) -> None:
+        self._window, self._session, self._scans, self._preferences = window, session, scans, preferences
+        self._session.rescue = self._rescue
+
+    def open(self, paths: Sequence[Path], *, add: bool = False) -> None:
+        """Scans and folders of them, or a project."""
+        if not paths:
+            return
+        if paths[0].name == FILE_NAME:
+            self._use(Project(paths[0].parent))
+        elif is_project(paths[0]):
+            self._use(Project(paths[0]))
+            if find_scans(paths[0]):
+                self._session.open(paths)
+        else:
+            self._session.open(paths, add=add)
+        folders = [str(absolute(path)) for path in paths if path.is_dir()]
+        self._set_recent([*folders, *self._recent()])
+
+    def open_folder(self) -> None:
+        if folder := dialogs.choose_folder(self._window, "Open a folder of scans"):
+            self.open([folder])
+
+    def add_files(self) -> None:
+        self.open(dialogs.choose_files(self._window, "Add scans", SCAN_SUFFIXES), add=True)
+
+    def fill_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for name in self._recent():
+            menu.addAction(name.replace("&", "&&"), partial(self.open, [Path(name)]))
+        if menu.isEmpty():
+            menu.addAction("No folders yet").setEnabled(False)
+
+    def new_project(self) -> None:
+        if folder := dialogs.choose_folder(self._window, "Choose a folder to keep the new project in"):
+            if is_project(folder):
+                raise FaceError(f"{folder} already holds a project: use Open Project")
+            self._use(Project(folder), keep_scans=True)
+
+    def open_project(self) -> None:
+        if folder := dialogs.choose_folder(self._window, "Open a project"):
+            self._use(Project(folder, create=False))
+
+    def save_project_as(self) -> None:
+        if folder := dialogs.choose_folder(self._window, "Choose a folder to copy the project to"):
+            self._session.project.store.copy_to(folder)
+            self._use(Project(folder), keep_scans=True)
+
+    def merge_project(self) -> None:
+        if folder := dialogs.choose_folder(self._window, "Choose the project to take work from"):
+            other, counts = Project(folder, create=False), []
+            if self._session.edit(
+                lambda project: counts.append(project.merge(self._session.annotator, other))
+            ):
+                self._session.message.emit(f"Merged {counted(counts[0], 'point')} from {folder}")
+
+    def check_writable(self) -> None:
+        """Say so now, not after the first click."""
+        self._session.edit(lambda project: project.store.set_setting("writable", "true"))
+
+    def forget(self) -> None:
+        items = self._scans.selected()
+        question = (
+            "Forget the person in these scans? Their points, history, thumbnails and descriptions are erased"
+            " from the project and the cache. This cannot be undone. Select all their scans first."
+        )
+        if dialogs.ask(self._window, question, ["Forget", "Cancel"], [i.name for i in items]) != "Forget":
+            return
+        originals = [absolute(item.entry.path) for item in items]
+        if not self._session.forget(items):
+            return
+        remaining = [absolute(item.entry.path) for item in self._session.items]
+        emptied = {
+            str(f) for path in originals for f in path.parents if not any(f in p.parents for p in remaining)
+        }
+        self._set_recent([name for name in self._recent() if name not in emptied])
+        suffixes = [kind.suffix for kind in LANDMARK_FORMATS.values()] + [".mtl", ".jpg", ".png"]
+        beside = [
+            file for path in originals for s in suffixes if (file := path.with_name(path.stem + s)).exists()
+        ]
+        model = self._session.options.model
+        dialogs.tell(
+            self._window,
+            f"Forgot {counted(len(items), 'scan')}. These files were not touched, nor were exports and other"
+            " copies of the project. Opening an original again analyses it again.",
+            [
+                *map(str, originals + beside),
+                f"The model {model}" if model else "The built-in face holds nobody's scans.",
+            ],
+        )
+
+    def _use(self, project: Project, *, keep_scans: bool = False) -> None:
+        self._session.use_project(project, keep_scans=keep_scans)
+        self._preferences.setValue("project", str(project.folder))
+        self.check_writable()
+
+    def _rescue(self, error: StoreError) -> bool:
+        elsewhere, again = "Save Elsewhere…", "Try Again"
+        text = f"Your work cannot be saved.\n\n{error}\n\nEverything before this step is safe."
+        answer = dialogs.ask(self._window, text, [elsewhere, again, "Cancel"])
+        if answer == elsewhere and (
+            folder := dialogs.choose_folder(self._window, "Choose a folder for the project")
+        ):
+            try:
+                with suppress(StoreError):  # if the old one is out of reach, it can be merged in later
+                    if not is_project(folder):
+                        self._session.project.store.copy_to(folder)
+                project = Project(folder)
+                project.scheme = self._session.scheme
+                self._use(project, keep_scans=True)
+            except FaceError as second:
+                return self._rescue(StoreError(folder, str(second)))
+        return answer in (elsewhere, again)
+
+    def _recent(self) -> list[str]:
+        return [name for name in str(self._preferences.value("recent", "")).split("\n") if name]
+
+    def _set_recent(self, names: list[str]) -> None:
+        self._preferences.setValue("recent", "\n".join(list(dict.fromkeys(names))[:RECENT_FOLDERS]))

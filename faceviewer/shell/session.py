@@ -1,0 +1,283 @@
+"""The window's state: the project, its scans and the selection. It has no widgets."""
+
+import json
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from facecore import METHODS, BadFileError
+from facecore.annotation.schemes import Scheme
+from facecore.arrays import Array
+from facecore.geometry.icp import is_compiled
+from facecore.methods import DEFAULT_METHOD
+from facecore.pose.verdict import Pose
+from facecore.project.analysis import Analysis
+from facecore.project.batch import Batch
+from facecore.project.cache import Cache
+from facecore.project.entry import Entry, absolute, find_entries
+from facecore.project.options import Options
+from facecore.project.project import Project
+from facecore.project.store import Edit, StoreError
+from facecore.project.work import Work
+from faceviewer.shell.item import Item
+from faceviewer.shell.jobs import Job, Jobs, Latest
+from faceviewer.viewport.images import to_image
+
+WATCH_MS = 2000  # between looks for another window's edits
+
+
+class Session(QObject):
+    library_changed = Signal()
+    item_changed = Signal(Item)  # its pose, thumbnail or flags
+    work_changed = Signal(Item)
+    selection_changed = Signal()
+    project_changed = Signal()  # another project, scheme or annotator
+    analysed = Signal()
+    replayed = Signal(Edit)
+    message = Signal(str)
+    problems = Signal(str, list)  # a title, and a line for each
+
+    def __init__(self, options: Options, project: Project, annotator: str = "") -> None:
+        super().__init__()
+        self.options, self.project, self.annotator = options, project, annotator
+        self.jobs = Jobs()
+        self.settings = options.settings()
+        self.scheme = project.scheme
+        self.sources: list[Path] = []
+        self.items: list[Item] = []
+        self.current: Item | None = None
+        # Asked what to do when an edit cannot be stored; True means to try again.
+        self.rescue: Callable[[StoreError], bool] = lambda _: False
+        self._opening, self._analysing, self._watching = (
+            Latest(self.jobs),
+            Latest(self.jobs),
+            Latest(self.jobs),
+        )
+        self._stale: set[Item] = set()
+        self._revision: object = None
+        self._edits = 0
+        self._watch = QTimer(self, interval=WATCH_MS)
+        self._watch.timeout.connect(self.refresh)
+        self._watch.start()
+
+    @property
+    def busy(self) -> bool:
+        return self._opening.running or self._analysing.running
+
+    def batch(self, job: Job) -> Batch:
+        return Batch(self.settings, self.options.jobs, job)
+
+    def open(self, paths: Sequence[Path], *, add: bool = False) -> None:
+        """Show the scans at these paths, in place of those that are open or beside them."""
+        sources = list(dict.fromkeys([*(self.sources if add else []), *map(absolute, paths)]))
+        project, unit = self.project, self.options.units
+
+        def find(_: Job) -> tuple[list[Item], list[BadFileError]]:
+            found, problems = find_entries(sources)
+            entries = [replace(entry, unit=unit) for entry in found]
+            works = project.attach(entries)
+            return [Item(entry, works.get(entry, Work())) for entry in entries], problems
+
+        self._opening.start(find, lambda found: self._opened(sources, *found), title="Finding scans")
+
+    def resume(self) -> None:
+        """Open what was open when this project was last used."""
+        if sources := self.recall("sources"):
+            self.open([Path(source) for source in sources])
+
+    def use_project(self, project: Project, *, keep_scans: bool = False) -> None:
+        self.project, self.scheme = project, project.scheme
+        if keep_scans:
+            self._take_works(project.attach([item.entry for item in self.items]))
+            self.note("sources", list(map(str, self.sources)))
+        else:
+            self._opening.cancel()
+            self._set_items([], [])
+            self.resume()
+        self.project_changed.emit()
+
+    def set_annotator(self, name: str) -> None:
+        self.annotator = name
+        self.project_changed.emit()
+
+    def set_scheme(self, scheme: Scheme) -> None:
+        if self.edit(lambda project: setattr(project, "scheme", scheme)):
+            self.scheme = scheme
+            self.project_changed.emit()
+
+    def select(self, item: Item | None) -> None:
+        if item is not self.current:
+            self.current = item
+            self.selection_changed.emit()
+
+    def edit(self, change: Callable[[Project], object], items: Sequence[Item] = ()) -> bool:
+        """Store a change, and only then show it on its items."""
+        while True:
+            try:
+                up_to_date = self.project.store.revision() == self._revision
+                change(self.project)
+                break
+            except StoreError as error:
+                if not self.rescue(error):
+                    return False
+        self._edits += 1
+        self._revision = self.project.store.revision() if up_to_date and len(items) == 1 else None
+        if len(items) == 1:
+            self.set_work(items[0], self.project.work(items[0].entry))
+        else:
+            self._watching.cancel()
+            self.refresh()
+        return True
+
+    def replay(self, *, undo: bool) -> None:
+        edits: list[Edit | None] = []
+        step = "undo" if undo else "redo"
+        if not self.edit(lambda project: edits.append(getattr(project.store, step)(self.annotator))):
+            return
+        if (edit := edits[0]) is None:
+            self.message.emit(f"Nothing to {step}")
+            return
+        scans = {key.scan for key in edit.keys}
+        if len(scans) == 1:
+            for item in (item for item in self.items if self.project.id_of(item.entry) in scans):
+                self.set_work(item, self.project.work(item.entry))
+                self.select(item)
+        self.message.emit(f"{'Undid' if undo else 'Redid'}: {edit.title}")
+        self.replayed.emit(edit)
+
+    def set_work(self, item: Item, work: Work) -> None:
+        if work != item.work:
+            moves_pose = work.unit != item.work.unit or work.points != item.work.points
+            item.work = work
+            self.work_changed.emit(item)
+            if moves_pose:
+                self._reanalyse(item)
+
+    def saw(self, item: Item, content: str) -> None:
+        """A scan has just been read: it may have changed on disk, or come back."""
+        before, item.content = item.content, content
+        if item.problem or before not in ("", content):
+            self._reanalyse(item)
+
+    def refresh(self) -> None:
+        """Take in what other windows have stored."""
+        project, entries, known, edits = (
+            self.project,
+            [i.entry for i in self.items],
+            self._revision,
+            self._edits,
+        )
+
+        def look(_: Job) -> tuple[object, dict[Entry, Work]] | None:
+            revision = project.store.revision()
+            return None if revision == known else (revision, project.attach(entries))
+
+        def take(news: tuple[object, dict[Entry, Work]] | None) -> None:
+            if (
+                news
+                and edits == self._edits
+                and project is self.project
+                and entries == [i.entry for i in self.items]
+            ):
+                self._revision = news[0]
+                self._take_works(news[1])
+                if project.scheme != self.scheme:
+                    self.scheme = project.scheme
+                    self.project_changed.emit()
+
+        if not self._watching.running:
+            self._watching.start(look, take, failed=lambda error: self.message.emit(str(error)))
+
+    def forget(self, items: Sequence[Item]) -> bool:
+        """Close these scans, and erase them from the project and the cache."""
+        gone, cache = {absolute(item.entry.path) for item in items}, self.settings.cache or Cache()
+        self.jobs.drain()  # a job that is still at work might write to the cache again
+        if not self.edit(lambda project: project.forget([item.entry for item in items], cache)):
+            return False
+        self._set_items([s for s in self.sources if s not in gone], [i for i in self.items if i not in items])
+        self.note("sources", list(map(str, self.sources)))
+        return True
+
+    def report(self, summary: str, lines: list[str]) -> None:
+        """In the status bar if all went well, and otherwise in a dialog."""
+        if lines:
+            self.problems.emit(summary, lines)
+        else:
+            self.message.emit(summary)
+
+    def note(self, name: str, value: object) -> None:
+        """Keep a small convenience in the project. Unlike an edit, it may be lost."""
+        with suppress(StoreError):
+            self.project.store.set_setting(name, json.dumps(value))
+
+    def recall(self, name: str) -> list[str]:
+        with suppress(StoreError):
+            return list(json.loads(self.project.store.setting(name) or "[]"))
+        return []
+
+    def analyse(self, *, unfinished: bool = True) -> None:
+        """Work through the scans with an outdated result and, with `unfinished`, those with none yet."""
+        items = [item for item in self.items if item in self._stale or (unfinished and not item.analysed)]
+        fresh, self._stale = any(not item.analysed for item in items), set()
+        waiting = {item.entry: item for item in items}
+
+        def task(found: Analysis) -> tuple[str, Pose, Array]:
+            analysis = Analysis(waiting[found.entry].corrected(), self.settings)
+            if self.settings.cache:
+                analysis.description(METHODS[DEFAULT_METHOD])  # while the scan is in memory anyway
+            return analysis.content, analysis.pose, analysis.thumbnail
+
+        def work(job: Job) -> None:
+            stage = (
+                "Analysing scans" if is_compiled() else "Compiling for the first run, then analysing scans"
+            )
+            for entry, result in self.batch(job).run(stage, task, list(waiting)):
+                job.post(self._take_result, waiting[entry], result)
+
+        self._analysing.start(work, lambda _: self._analysis_done(), title="Analysing scans" * fresh)
+
+    def close(self) -> None:
+        self._watch.stop()
+        self.jobs.close()
+
+    def _reanalyse(self, item: Item) -> None:
+        self._stale.add(item)
+        if not self._analysing.running:
+            self.analyse(unfinished=False)
+
+    def _opened(self, sources: list[Path], items: list[Item], problems: list[BadFileError]) -> None:
+        if items:
+            self._set_items(sources, items)
+            self.note("sources", list(map(str, sources)))
+        if problems:
+            self.problems.emit("Some paths gave no scans. Work on them is kept.", list(map(str, problems)))
+
+    def _set_items(self, sources: list[Path], items: list[Item]) -> None:
+        self._analysing.cancel()
+        wanted = [str(self.current.entry.path)] if self.current else self.recall(f"place of {self.annotator}")
+        self.sources, self.items, self._revision = sources, items, None
+        self.library_changed.emit()
+        there = (i for i in items if str(i.entry.path) in wanted or self.project.id_of(i.entry) in wanted)
+        self.select(next(there, items[0] if items else None))
+        self.analyse()
+
+    def _take_works(self, works: dict[Entry, Work]) -> None:
+        for item in self.items:
+            self.set_work(item, works.get(item.entry, Work()))
+
+    def _take_result(self, item: Item, result: tuple[str, Pose, Array] | BadFileError) -> None:
+        if isinstance(result, BadFileError):
+            item.problem = result.cause
+        else:
+            item.problem, item.content, item.pose, item.thumbnail = "", *result[:2], to_image(result[2])
+        self.item_changed.emit(item)
+
+    def _analysis_done(self) -> None:
+        self._analysing.cancel()
+        if self._stale:
+            self.analyse(unfinished=False)
+        else:
+            self.analysed.emit()

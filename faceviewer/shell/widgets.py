@@ -1,0 +1,119 @@
+"""Small pieces that the panels are made of. Text is always plain, never markup."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QBoxLayout,
+    QComboBox,
+    QFormLayout,
+    QHeaderView,
+    QLabel,
+    QPushButton,
+    QTableView,
+    QWidget,
+)
+
+from facecore.io.tables import Cell
+
+
+def label(text: str = "", role: str = "") -> QLabel:
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+    widget.setProperty("role", role)
+    widget.setMinimumWidth(40)  # a long file name must not widen its panel
+    return widget
+
+
+def button(text: str, run: Callable[[], object], role: str = "") -> QPushButton:
+    widget = QPushButton(text)
+    widget.setProperty("role", role)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    widget.clicked.connect(lambda: run())
+    return widget
+
+
+def choice(texts: Iterable[str], chosen: Callable[[int], object] | None = None) -> QComboBox:
+    """`chosen` hears only of the user's own choices."""
+    widget = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    widget.addItems(list(texts))
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if chosen:
+        widget.activated.connect(chosen)
+    return widget
+
+
+def column(
+    *parts: QWidget | None, margin: int = 12, spacing: int = 8, stretch: QWidget | None = None
+) -> QWidget:
+    """None is space that stretches."""
+    return _box(QBoxLayout.Direction.TopToBottom, parts, margin, spacing, stretch)
+
+
+def row(*parts: QWidget | None, margin: int = 0, spacing: int = 8, stretch: QWidget | None = None) -> QWidget:
+    return _box(QBoxLayout.Direction.LeftToRight, parts, margin, spacing, stretch)
+
+
+def form(fields: dict[str, QWidget]) -> QWidget:
+    widget = QWidget()
+    layout = QFormLayout(widget, fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(8)
+    for title, field in fields.items():
+        name = label(title, "muted")
+        name.setWordWrap(False)
+        name.setMinimumWidth(0)
+        layout.addRow(name, field)
+    return widget
+
+
+def _box(
+    direction: QBoxLayout.Direction,
+    parts: Sequence[QWidget | None],
+    margin: int,
+    spacing: int,
+    stretch: QWidget | None,
+) -> QWidget:
+    widget = QWidget()
+    layout = QBoxLayout(direction, widget)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        else:
+            layout.addWidget(part, int(part is stretch))
+    return widget
+
+
+class Table(QTableView):
+    """Read-only rows of text and numbers."""
+
+    def __init__(self, header: Sequence[str]) -> None:
+        super().__init__(showGrid=False, wordWrap=False)
+        self.cells = QStandardItemModel(self)
+        self.cells.setHorizontalHeaderLabels(list(header))
+        self.setModel(self.cells)
+        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(22)
+        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+
+    def set_rows(self, rows: Sequence[Sequence[Cell]]) -> None:
+        self.cells.setRowCount(len(rows))
+        for r, cells in enumerate(rows):
+            for c, cell in enumerate(cells):
+                text = (
+                    ""
+                    if cell is None or cell != cell
+                    else f"{cell:.4g}"
+                    if isinstance(cell, float)
+                    else str(cell)
+                )
+                if (old := self.cells.item(r, c)) is None or old.text() != text:
+                    self.cells.setItem(r, c, QStandardItem(text))

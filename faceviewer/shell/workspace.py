@@ -1,0 +1,88 @@
+"""What the window asks of a workspace, and what it lends to each."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+from PySide6.QtCore import QObject, QSettings
+from PySide6.QtWidgets import QWidget
+
+from faceviewer.shell.actions import Entries
+from faceviewer.shell.loader import Loader
+from faceviewer.shell.scan_list import POSE_FILTERS, ScanList, pose_badge
+from faceviewer.shell.session import Session
+from faceviewer.shell.theme import Theme
+from faceviewer.viewport.display import Shading
+from faceviewer.viewport.view import Viewport
+
+NO_SCANS = (
+    "Drop scans or a folder here, or choose File ▸ Open Folder.\n\n"
+    "PLY, OBJ, STL, OFF, GLB and XYZ, in any pose and unit."
+)
+
+
+@dataclass(frozen=True)
+class Context:
+    window: QWidget
+    session: Session
+    loader: Loader
+    theme: Theme
+    scans: ScanList
+    preferences: QSettings
+    open_folder: Callable[[], None]
+
+
+class Workspace(QObject):
+    title: ClassVar[str]
+    icon: ClassVar[str]
+    table_name: ClassVar[str]
+    centre: QWidget
+    inspector: QWidget
+    views: Sequence[Viewport]
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.window)
+        self.context, self.session, self.active = context, context.session, False
+        self.session.selection_changed.connect(self._refresh_if_active)
+        self.session.project_changed.connect(self._refresh_if_active)
+
+    def actions(self) -> Entries:
+        """The workspace's own menu, whose keys work while it is in front."""
+        return []
+
+    def set_active(self, active: bool) -> None:
+        self.active = active
+        if active:
+            self.present_scans()
+            self.refresh()
+
+    def present_scans(self) -> None:
+        self.context.scans.present(POSE_FILTERS, pose_badge)
+
+    def refresh(self) -> None:
+        """Show the selected scan."""
+        raise NotImplementedError
+
+    def save_table(self, path: Path) -> None:
+        raise NotImplementedError
+
+    def set_shading(self, shading: Shading) -> None:
+        for view in self.views:
+            view.set_shading(shading)
+            self.supply_curvature(view)
+
+    def supply_curvature(self, view: Viewport) -> None:
+        display = view.display
+        if display and view.shading is Shading.CURVATURE and display.curvature is None:
+            self.session.jobs.start(
+                lambda _: display.add_curvature(), lambda _: self.set_shading(view.shading)
+            )
+
+    def close(self) -> None:
+        for view in self.views:
+            view.release()
+
+    def _refresh_if_active(self) -> None:
+        if self.active:
+            self.refresh()

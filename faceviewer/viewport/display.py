@@ -1,0 +1,140 @@
+"""A scan as the view draws it. Jobs build it, so the window only has to hand it to OpenGL."""
+
+from enum import StrEnum
+
+import numpy as np
+import pyvista as pv
+from scipy.spatial import KDTree
+
+from facecore.arrays import Array
+from facecore.geometry.cloud import thin
+from facecore.geometry.curvature import mean_curvature
+from facecore.geometry.normals import vertex_normals
+from facecore.geometry.portrait import whole_view
+from facecore.geometry.surface import Surface
+from facecore.geometry.transforms import scale_of, scaling, transform, translation
+from facecore.geometry.voxels import Voxels
+from facecore.memo import lazy
+from facecore.pose.verdict import Pose
+from facecore.scan import Scan
+from faceviewer.viewport.camera import FAR_MM, Camera
+
+STAND_IN_TRIANGLES = 60_000
+LARGEST_TEXTURE = 4096
+CURVATURE_SCALE_MM = 2.0
+
+
+class Shading(StrEnum):
+    TEXTURE = "Texture"
+    PLAIN = "Plain"
+    CURVATURE = "Curvature"
+
+
+class Display:
+    """The world of the view is the upright frame in mm or, with no pose, the file's frame at head size."""
+
+    def __init__(self, scan: Scan, pose: Pose, surface: Surface) -> None:
+        self.surface, self.posed = surface, pose.matrix is not None
+        self.to_world = _centring(scan) if pose.matrix is None else pose.matrix
+        self.to_file = np.linalg.inv(self.to_world)
+        self.home = Camera().zoomed(1 / pose.size) if self.posed else Camera((0, 0, 0))
+        self._scan = scan = scan.moved(self.to_world)
+        self.spacing = surface.spacing * scale_of(self.to_world) if scan.is_cloud else 0.0
+        self._normals = (
+            self._cloud_normals() if scan.is_cloud else vertex_normals(scan.vertices, scan.triangles)
+        )
+        self.has_colour = scan.texture is not None or scan.colours is not None
+        self.texture = None
+        if scan.texture:
+            step = -(-max(scan.texture.image.shape) // LARGEST_TEXTURE)
+            self.texture = pv.Texture(
+                np.ascontiguousarray(scan.texture.image[::step, ::step]), interpolate=True
+            )
+        self.curvature: Array | None = None
+        self._build()
+
+    def add_curvature(self) -> None:
+        """Takes up to a second: call it in a job."""
+        if self.curvature is None:
+            cloud, vertices = thin(self._scan, CURVATURE_SCALE_MM), self._scan.vertices
+            self.curvature = mean_curvature(cloud, vertices) if len(cloud) else np.zeros(len(vertices))
+            self._build()
+
+    def hit(self, origin: Array, direction: Array) -> Array | None:
+        found = self.surface.hit(transform(self.to_file, origin), self.to_file[:3, :3] @ direction)
+        return None if found is None else transform(self.to_world, found)
+
+    def closest(self, place: Array) -> Array:
+        return transform(self.to_world, self.surface.closest(transform(self.to_file, place[None]))[0])
+
+    def visible(self, place: Array, towards_eye: Array) -> bool:
+        """Whether no more than a few mm of the surface lie before a place."""
+        found = self.hit(place + FAR_MM * towards_eye, -towards_eye)
+        return found is None or bool((found - place) @ towards_eye < 4)
+
+    def cut(self, centre: Array, normal: Array, radius: float) -> Array:
+        scale = scale_of(self.to_file)
+        segments = self.surface.cut(
+            transform(self.to_file, centre), self.to_file[:3, :3] @ normal / scale, radius * scale
+        )
+        return transform(self.to_world, segments)
+
+    def patch(self, centre: Array, radius: float) -> pv.PolyData:
+        """The part of the full surface around a place."""
+        near = self.surface.near(transform(self.to_file, centre), radius * scale_of(self.to_file))
+        return self._polydata(near, compact=True)
+
+    def _build(self) -> None:
+        scan = self._scan
+        count = len(scan.vertices if scan.is_cloud else scan.triangles)
+        self.full = self.stand_in = self._polydata(np.arange(count))
+        if not scan.is_cloud and count > 2 * STAND_IN_TRIANGLES:
+            self.stand_in = self._polydata(*self._lighter)
+
+    @lazy
+    def _lighter(self) -> tuple[Array, Array]:
+        """The triangles that are left, and their corners, when nearby vertices are merged into one."""
+        scan = self._scan
+        sides = np.diff(scan.vertices[scan.triangles[::50, :2]], axis=1)
+        size = np.sqrt(np.mean(sides**2) * 3 * len(scan.triangles) / STAND_IN_TRIANGLES)
+        cubes = Voxels(scan.vertices, float(size) or 1.0)
+        delegates = np.empty(len(cubes.counts), np.int32)
+        delegates[cubes.of_point] = np.arange(len(scan.vertices))
+        corners = delegates[cubes.of_point[scan.triangles]]
+        kept = np.flatnonzero((corners != np.roll(corners, 1, axis=1)).all(axis=1))
+        return kept, corners[kept]
+
+    def _polydata(self, pieces: Array, corners: Array | None = None, *, compact: bool = False) -> pv.PolyData:
+        """Of some of the triangles, or of a cloud's points."""
+        scan = self._scan
+        if scan.is_cloud:
+            used, mesh = pieces, pv.PolyData(_single(scan.vertices[pieces]))
+        else:
+            triangles = scan.triangles[pieces] if corners is None else corners
+            used = np.arange(len(scan.vertices))
+            if scan.texture or compact:  # each corner has its own place in the picture
+                used, triangles = triangles.ravel(), np.arange(triangles.size).reshape(-1, 3)
+            mesh = pv.PolyData.from_regular_faces(_single(scan.vertices[used]), triangles)
+            if scan.texture and len(used):
+                mesh.active_texture_coordinates = _single(scan.texture.uv[pieces].reshape(-1, 2))
+        if len(used):
+            mesh.point_data.active_normals = _single(self._normals[used])
+            for name, values in (Shading.TEXTURE, scan.colours), (Shading.CURVATURE, self.curvature):
+                if values is not None:
+                    mesh.point_data.set_array(values[used], name.value)
+        return mesh
+
+    def _cloud_normals(self) -> Array:
+        cloud = thin(self._scan, max(2.0, 1.5 * self.spacing))
+        if not len(cloud):
+            return np.tile([0.0, 0, 1], (len(self._scan.vertices), 1))
+        return np.asarray(cloud.normals[KDTree(cloud.points).query(self._scan.vertices)[1]])
+
+
+def _single(values: Array) -> Array:
+    return values.astype(np.float32)
+
+
+def _centring(scan: Scan) -> Array:
+    middle = np.median(scan.vertices[:: len(scan.vertices) // 5000 + 1], axis=0)
+    return scaling(250 / whole_view(scan, 1).width) @ translation(-middle)

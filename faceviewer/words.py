@@ -1,0 +1,5 @@
+"""Wording that the commands and the window share."""
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

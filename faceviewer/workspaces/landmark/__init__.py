@@ -1,0 +1,1 @@
+"""Where are the 12 or 26 points?"""

@@ -1,0 +1,83 @@
+"""How points look. Each state has its own shape."""
+
+from enum import Enum
+
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
+
+from facecore.landmarks import Point, Source
+from faceviewer.shell.theme import DARK, Colours
+from faceviewer.viewport.captions import plate
+
+
+class Marker(Enum):
+    """The value is the legend's word."""
+
+    PLACED = "placed"
+    ACCEPTED = "accepted"
+    PROPOSED = "proposed"
+    HIDDEN = "not scanned"
+    FLAGGED = "flagged"
+    OTHER = "other annotator"
+
+    @classmethod
+    def of(cls, point: Point, flagged: bool = False) -> "Marker":
+        if flagged:
+            return cls.FLAGGED
+        if point.source is Source.PROPOSED:
+            return cls.PROPOSED if point.seen else cls.HIDDEN
+        return cls.ACCEPTED if point.source is Source.ACCEPTED else cls.PLACED
+
+
+_COLOURS = {
+    Marker.ACCEPTED: DARK.good,
+    Marker.HIDDEN: DARK.warning,
+    Marker.FLAGGED: DARK.bad,
+    Marker.OTHER: "white",
+}
+_CORNERS: dict[Marker, list[tuple[float, float]]] = {
+    Marker.ACCEPTED: [(-3.5, -3.5), (3.5, -3.5), (3.5, 3.5), (-3.5, 3.5)],
+    Marker.HIDDEN: [(0, -5.5), (5.5, 0), (0, 5.5), (-5.5, 0)],
+    Marker.FLAGGED: [(0, -7), (6.5, 5), (-6.5, 5)],
+    Marker.OTHER: [(-3, -3), (3, 3), (0, 0), (-3, 3), (3, -3), (0, 0)],
+}
+
+
+def paint_marker(painter: QPainter, at: QPointF, marker: Marker) -> None:
+    path, colour = QPainterPath(), QColor(_COLOURS.get(marker, DARK.accent))
+    if marker in _CORNERS:
+        path.addPolygon(QPolygonF([at + QPointF(*corner) for corner in _CORNERS[marker]]))
+        path.closeSubpath()
+    else:
+        path.addEllipse(at, 4, 4)
+    painter.strokePath(path, QPen(QColor(0, 0, 0, 170), 3.6))
+    painter.strokePath(path, QPen(colour, 1.7))
+    if marker in (Marker.PLACED, Marker.ACCEPTED, Marker.FLAGGED):
+        painter.fillPath(path, colour)
+
+
+def paint_ring(
+    painter: QPainter, at: QPointF, radius: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine
+) -> None:
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for colour, width in (QColor(0, 0, 0, 90), 2.6), (QColor("white"), 1.2):
+        painter.setPen(QPen(colour, width, style if width < 2 else Qt.PenStyle.SolidLine))
+        painter.drawEllipse(at, radius, radius)
+
+
+def paint_legend(painter: QPainter, area: QRect, colours: Colours, markers: list[Marker]) -> None:
+    rows = [marker.value for marker in markers] + ["uncertainty"] * (Marker.PROPOSED in markers)
+    if not rows:
+        return
+    width = max(map(painter.fontMetrics().horizontalAdvance, rows)) + 42
+    box = QRect(12, area.bottom() - 20 - 20 * len(rows), width, 20 * len(rows) + 8)
+    plate(painter, box, colours)
+    for number, text in enumerate(rows):
+        line = QRectF(box.left() + 30, box.top() + 4 + 20 * number, width, 20)
+        painter.setPen(QColor(colours.text))
+        painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, text)
+        at = QPointF(box.left() + 16, line.center().y())
+        if number < len(markers):
+            paint_marker(painter, at, markers[number])
+        else:
+            paint_ring(painter, at, 7, Qt.PenStyle.DotLine)

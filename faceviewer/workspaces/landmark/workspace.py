@@ -1,0 +1,271 @@
+"""Annotating: the view with its tool, the keys, and the way from scan to scan."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QStackedWidget
+
+from facecore.annotation.schemes import load_scheme
+from facecore.landmarks import position_of
+from facecore.project.store import Edit
+from facecore.project.work import POINT
+from faceviewer.shell import dialogs
+from faceviewer.shell.actions import Entries
+from faceviewer.shell.item import Item
+from faceviewer.shell.loader import Follower, Loaded
+from faceviewer.shell.widgets import button, choice, column, label, row
+from faceviewer.shell.workspace import NO_SCANS, Context, Workspace
+from faceviewer.viewport.display import Shading
+from faceviewer.viewport.view import Viewport
+from faceviewer.workspaces.landmark import review
+from faceviewer.workspaces.landmark.annotation import Annotation
+from faceviewer.workspaces.landmark.exporter import Exporter
+from faceviewer.workspaces.landmark.importer import Importer
+from faceviewer.workspaces.landmark.menu import landmark_menu
+from faceviewer.workspaces.landmark.panel import Panel
+from faceviewer.workspaces.landmark.progress import ASSIGNED, Queue
+from faceviewer.workspaces.landmark.tool import PointTool
+
+NO_POSE = "No face was found. Place three points to get proposals; M skips one that is not there."
+
+
+class LandmarkWorkspace(Workspace):
+    title, icon, table_name = "Landmark", "map-marker-multiple-outline", "distances.csv"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        session = self.session
+        self.view, self.annotation, self.queue = Viewport(context.theme), Annotation(session), Queue(session)
+        self.views, self.tool = [self.view], PointTool(self.view, self.annotation)
+        self.inspector = self.panel = Panel(session, self.annotation, self.view)
+        self.importer, self.exporter = Importer(context), Exporter(context)
+        self._follower = Follower(session, context.loader, self._show)
+        self._start_at: tuple[Item, str] | None = None
+        self._resumed = False
+        self._build_centre()
+
+        self._close_up, self._bookmark, self._recheck = (
+            QTimer(self, singleShot=True, interval=ms) for ms in (15, 400, 600)
+        )
+        self._close_up.timeout.connect(self._aim_close_ups)
+        self._bookmark.timeout.connect(self._note_place)
+        self._recheck.timeout.connect(self._check_all)
+        for signal in (
+            self.tool.focus_changed,
+            self.annotation.changed,
+            self.view.camera_changed,
+            context.theme.changed,
+        ):
+            signal.connect(lambda *_: self._close_up.isActive() or self._close_up.start())
+        self.annotation.current_changed.connect(self._point_chosen)
+        self.annotation.finished.connect(self._next_scan)
+        session.analysed.connect(self._recheck.start)
+        session.replayed.connect(self._go_to_edit)
+        session.project_changed.connect(self._adopt_project)
+        session.library_changed.connect(self._show_assigned)
+
+    def _build_centre(self) -> None:
+        self.mode = choice(["Scan by scan", "Point by point"], lambda index: self.set_across(bool(index)))
+        self.mode.setMinimumContentsLength(12)
+        self.blind, self.turning = QCheckBox("Blind"), QCheckBox("Turn to point")
+        self.blind.setToolTip("Hide proposals and other people's points")
+        for name, box in ("blind", self.blind), ("turning", self.turning):
+            box.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            box.setChecked(self.context.preferences.value(name) in (True, "true"))
+            box.toggled.connect(partial(self._switched, name))
+        self.annotation.wants_blind = self.blind.isChecked()
+        self._accept = button("Accept and next  ⏎", self.annotation.accept_all, "primary")
+        self._working = column(
+            row(self.mode, self.blind, self.turning, None, self._accept, margin=6),
+            self.view,
+            margin=0,
+            spacing=0,
+            stretch=self.view,
+        )
+
+        self.name_field = QLineEdit(placeholderText="Your name or initials")
+        self.name_field.returnPressed.connect(self._take_name)
+        note = label(
+            "Each point records who set it. The name stays on this computer and in your exports.", "muted"
+        )
+        question = column(
+            None,
+            label("Who is annotating?", "heading"),
+            note,
+            self.name_field,
+            button("Start", self._take_name, "primary"),
+            None,
+        )
+        question.setFixedWidth(340)
+        self.centre = self._pages = QStackedWidget()
+        self._asking = row(None, question, None)
+        self._pages.addWidget(self._working)
+        self._pages.addWidget(self._asking)
+
+    def actions(self) -> Entries:
+        return landmark_menu(self)
+
+    def set_active(self, active: bool) -> None:
+        super().set_active(active)
+        if active:
+            self._adopt_project()
+        else:
+            self._follower.follow(None)
+
+    def present_scans(self) -> None:
+        self.context.scans.present(self.queue.filters, self.queue.badge)
+
+    def refresh(self) -> None:
+        known = bool(self.session.annotator)
+        self._pages.setCurrentWidget(self._working if known else self._asking)
+        self.panel.setEnabled(known)
+        if not known:
+            self.name_field.setFocus()
+        self._follower.follow(self.session.current if known else None, NO_SCANS)
+
+    def set_shading(self, shading: Shading) -> None:
+        super().set_shading(shading)
+        self._close_up.start()
+
+    def set_scheme(self, spec: str | Path) -> None:
+        """Points outside the new scheme stay in the project."""
+        self.session.set_scheme(load_scheme(spec))
+
+    def save_table(self, path: Path) -> None:
+        self.exporter.export_distances(path)
+
+    def agreement_report(self) -> review.AgreementReport:
+        return review.AgreementReport(self.context, self.go_to)
+
+    def go_to(self, item: Item, name: str) -> None:
+        if self.annotation.loaded and self.annotation.loaded.item is item:
+            self.annotation.select(name)
+        else:
+            self._start_at = item, name
+            self.session.select(item)
+
+    def turn_to_point(self) -> None:
+        name, display = self.annotation.current, self.view.display
+        if name and display and display.posed and (best := self.panel.guide.best_view(name)):
+            place = self.tool.place_of(name)
+            camera = replace(self.view.camera, focus=position_of(best[0] if place is None else place))
+            self.view.set_camera(camera.facing(best[1]))
+
+    def close(self) -> None:
+        self._note_place()
+        self.panel.magnifier.canvas.close()
+        super().close()
+
+    def _show(self, loaded: Loaded | None, message: str) -> None:
+        self.tool.forget_pointer()
+        start_at = (
+            self._start_at[1] if loaded and self._start_at and self._start_at[0] is loaded.item else None
+        )
+        if loaded:
+            place = [] if self._resumed else self.session.recall(f"place of {self.session.annotator}")
+            here = {str(loaded.item.entry.path), loaded.record.id} & set(place)
+            start_at, self._start_at, self._resumed = start_at or (place[-1] if here else None), None, True
+        self.view.show_scan(loaded.display if loaded else None, message=message)
+        self.annotation.show(loaded, start_at)
+        self.supply_curvature(self.view)
+        if loaded:
+            self.context.loader.prefetch(self._upcoming()[:2])
+
+    def _point_chosen(self) -> None:
+        annotation, loaded = self.annotation, self.annotation.loaded
+        self._accept.setEnabled(loaded is not None)
+        self._accept.setText("Next scan  ⏎" if annotation.blind else "Accept and next  ⏎")
+        self.view.caption = ""
+        if loaded:
+            name = f"{loaded.item.name} · {self.session.annotator}{', blind' * annotation.blind}"
+            self.view.caption = name if loaded.display.posed else NO_POSE
+            self._bookmark.start()
+        if self.turning.isChecked() and not self.tool.dragging:
+            self.turn_to_point()
+
+    def _upcoming(self) -> list[Item]:
+        name = self.annotation.current if self.annotation.across_scans else None
+        following = self.context.scans.following()
+        if self.context.scans.filter.currentText() in ("Done", "Flagged"):
+            return following
+        return [item for item in following if self.queue.lacks(item, name)]
+
+    def _next_scan(self) -> None:
+        annotation, current = self.annotation, self.session.current
+        if upcoming := self._upcoming():
+            self.session.select(upcoming[0])
+            return
+        shown = self.context.scans.shown
+        open_points = (
+            (item, name) for name in annotation.names for item in shown if self.queue.lacks(item, name)
+        )
+        if annotation.across_scans and (first := next(open_points, None)):
+            self.go_to(*first)
+        else:
+            finished = current is None or not self.queue.lacks(current)
+            self.session.message.emit(
+                "All these scans are done. Ctrl+E exports them."
+                if finished
+                else "This is the last scan to do."
+            )
+            if finished:
+                annotation.select(None)
+
+    def _go_to_edit(self, edit: Edit) -> None:
+        names = [key.name for key in edit.keys if key.kind == POINT and key.name in self.annotation.names]
+        if self.active and len(names) == 1 and self.session.current:
+            self.go_to(self.session.current, names[0])
+
+    def _aim_close_ups(self) -> None:
+        if self.active:
+            for close_up in self.panel.magnifier, self.panel.profile:
+                close_up.show_place(self.tool.focus)
+
+    def _check_all(self) -> None:
+        if self.active and not self.session.busy:
+            self.queue.check_all()
+
+    def _note_place(self) -> None:
+        if loaded := self.annotation.loaded:
+            place = [str(loaded.item.entry.path), loaded.record.id, self.annotation.current or ""]
+            self.session.note(f"place of {self.session.annotator}", place)
+
+    def _adopt_project(self) -> None:
+        if self.active:
+            self.panel.guide.prepare()
+            self._show_assigned()
+            self._recheck.start()
+
+    def _show_assigned(self) -> None:
+        """A second annotator starts on their share."""
+        scans, current = self.context.scans, self.session.current
+        mine = [
+            item for item in self.session.items if self.queue.is_assigned(item) and self.queue.lacks(item)
+        ]
+        if self.active and mine:
+            scans.choose(ASSIGNED)
+            self.session.select(current if current in mine else mine[0])
+        elif scans.filter.currentText() == ASSIGNED and not scans.shown:
+            scans.choose("All scans")
+
+    def _take_name(self) -> None:
+        if name := self.name_field.text().strip():
+            self.context.preferences.setValue("annotator", name)
+            self.session.set_annotator(name)
+            self.view.setFocus()
+
+    def choose_scheme(self) -> None:
+        for path in dialogs.choose_files(self.context.window, "Load a scheme", [".csv", ".txt"])[:1]:
+            self.set_scheme(path)
+
+    def set_across(self, across: bool) -> None:
+        self.annotation.across_scans = across
+        self.mode.setCurrentIndex(across)
+        self.annotation.select(self.annotation.current or self.annotation.names[0])
+
+    def _switched(self, name: str, on: bool) -> None:
+        self.context.preferences.setValue(name, on)
+        self.annotation.wants_blind = self.blind.isChecked()
+        self.annotation.select(self.annotation.current)

@@ -1,0 +1,1 @@
+"""What scans do I have, and which need me?"""

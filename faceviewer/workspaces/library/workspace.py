@@ -1,0 +1,138 @@
+"""The selected scan with its status and unit, and a tally of the whole library."""
+
+from collections import Counter
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+
+from facecore.pose.verdict import Pose, Status, Verdict
+from facecore.project.poses import write_poses
+from facecore.project.store import Record
+from facecore.units import UNITS
+from faceviewer.shell.actions import Action, Entries
+from faceviewer.shell.loader import Follower, Loaded
+from faceviewer.shell.widgets import button, choice, column, form, label
+from faceviewer.shell.workspace import NO_SCANS, Context, Workspace
+from faceviewer.viewport.view import Viewport
+from faceviewer.words import counted
+
+UNIT_TITLES = ["From the face's size", "Millimetres", "Centimetres", "Metres", "Inches", "Unknown size"]
+UNIT_CHOICES = None, *UNITS
+
+
+class LibraryWorkspace(Workspace):
+    title, icon, table_name = "Library", "view-grid-outline", "poses.csv"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.centre = self.view = Viewport(context.theme)
+        self.views = [self.view]
+        self._follower = Follower(self.session, context.loader, self._show)
+        self.name, self.reason, self.tally = label(role="heading"), label(role="muted"), label()
+        self.facts = {title: label() for title in ("Pose", "Unit", "Face size", "Surface")}
+        self.unit = choice(UNIT_TITLES, lambda index: self.set_unit(UNIT_CHOICES[index]))
+        self._attention = button(
+            "Show those that need attention", lambda: context.scans.choose("Need attention")
+        )
+        self._details = column(
+            self.name,
+            form(self.facts | {"Read as": self.unit}),
+            self.reason,
+            label(),
+            margin=0,
+        )
+        self._open = button("Open a folder…", context.open_folder, "primary")
+        self.inspector = column(
+            self._details, label("Library", "heading"), self.tally, self._attention, self._open, None
+        )
+        self._soon = QTimer(self, singleShot=True, interval=100)
+        self._soon.timeout.connect(self._describe)
+        for signal in self.session.item_changed, self.session.work_changed, self.session.library_changed:
+            signal.connect(lambda *_: self._soon.isActive() or self._soon.start())
+
+    def actions(self) -> Entries:
+        def unfinished() -> bool:
+            return not self.session.busy and not all(item.analysed for item in self.session.items)
+
+        return [
+            *(
+                Action(
+                    f"Unit: {title}", partial(self.set_unit, unit), enabled=lambda: bool(self.session.current)
+                )
+                for title, unit in zip(UNIT_TITLES, UNIT_CHOICES)
+            ),
+            None,
+            Action("Resume Analysis", self.session.analyse, enabled=unfinished),
+            Action("Look for Changes on Disk", lambda: self.session.open(self.session.sources), ["F5"]),
+        ]
+
+    def refresh(self) -> None:
+        self._follower.follow(self.session.current, NO_SCANS)
+        self._describe()
+
+    def set_unit(self, unit: str | None) -> None:
+        """For all the selected scans."""
+        session = self.session
+        chosen = self.context.scans.selected() or filter(None, [session.current])
+        items = [item for item in chosen if not item.problem]
+
+        def store(records: list[Record]) -> None:
+            session.edit(lambda project: project.set_unit(session.annotator, records, unit), items)
+
+        session.jobs.start(lambda _: [session.project.record(item.entry) for item in items], store)
+
+    def save_table(self, path: Path) -> None:
+        rows = (
+            (item.name, item.pose or Pose(Verdict(Status.FAILED, 0.0, item.problem)))
+            for item in self.session.items
+            if item.analysed
+        )
+        write_poses(path, rows)
+
+    def _show(self, loaded: Loaded | None, message: str) -> None:
+        self.view.show_scan(loaded.display if loaded else None, message=message)
+        self.supply_curvature(self.view)
+        self._describe()
+
+    def _describe(self) -> None:
+        item, items, loaded = self.session.current, self.session.items, self._follower.loaded
+        statuses = Counter(each.status for each in items)
+        lines = [f"{count:,} {status}" for status, count in sorted(statuses.items(), key=lambda s: -s[1])]
+        self.tally.setText(
+            f"{counted(len(items), 'scan')}: {', '.join(lines)}" if items else "No scans are open."
+        )
+        self._attention.setVisible(any(each.needs_attention for each in items))
+        self._open.setVisible(not items)
+        self._details.setVisible(item is not None)
+        if item is None:
+            return
+        pose, scan = item.pose or (loaded and loaded.analysis.pose), loaded and loaded.analysis.scan
+        self.name.setText(item.name)
+        self.reason.setText(item.reason and item.reason[0].upper() + item.reason[1:] + ".")
+        self.unit.setCurrentIndex(UNIT_CHOICES.index(item.work.unit))
+        self.unit.setEnabled(not item.problem)
+        texts = _pose_facts(pose) if pose else {"Pose": item.status}
+        if scan:
+            pieces = (
+                counted(len(scan.vertices), "point")
+                if scan.is_cloud
+                else counted(len(scan.triangles), "triangle")
+            )
+            texts["Surface"] = pieces + (", textured" if scan.texture else "")
+        for title, field in self.facts.items():
+            field.setText(texts.get(title, "—"))
+
+
+def _pose_facts(pose: Pose) -> dict[str, str]:
+    facts = {"Pose": f"{pose.verdict.status}, confidence {pose.verdict.confidence:.2f}"}
+    if pose.size_known:
+        facts["Unit"] = pose.unit or ""
+    if pose.matrix is not None and pose.size_known:
+        facts["Face size"] = f"{pose.size:.0%} of an average adult's"
+    elif pose.matrix is not None:
+        facts |= {
+            "Unit": f"arbitrary, about {pose.mm_per_unit:.3g} mm",
+            "Face size": "unknown, and not compared",
+        }
+    return facts
