@@ -1,10 +1,130 @@
-"""Curvature of a surface."""
+"""Curvature of a surface, from cubics fitted to its points."""
+
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial import KDTree
 
-from facecore.arrays import Array
+from facecore.arrays import Array, kernel
 from facecore.geometry.cloud import Cloud
+from facecore.geometry.neighbourhoods import Neighbourhoods
+from facecore.geometry.normals import tangents, unit_vectors
+
+TERMS = 10  # of a cubic: 1, x, y, x², xy, y², x³, x²y, xy², y³
+# Where the points leave a term undecided, as along a border, the higher orders give way first.
+_DAMPING = np.array([1e-12, 1e-9, 1e-9, 1e-7, 1e-7, 1e-7, 1e-4, 1e-4, 1e-4, 1e-4])
+
+
+@dataclass(frozen=True, eq=False)
+class Curvature:
+    """Curvatures are per mm: 1 / r on a ball, below 0 in a bowl, and 0 where too few points are near."""
+
+    surface: Cloud  # each place moved onto its cubic, with the cubic's normal
+    maximum: Array  # (n,)
+    minimum: Array  # (n,)
+    maximum_direction: Array  # (n, 3) unit tangents, of either sign
+
+    @property
+    def minimum_direction(self) -> Array:
+        return np.cross(self.surface.normals, self.maximum_direction)
+
+    @property
+    def mean(self) -> Array:
+        return np.asarray((self.maximum + self.minimum) / 2)
+
+    @property
+    def shape_index(self) -> Array:
+        """Koenderink's: -1 in a cup, -0.5 in a rut, 0 on a saddle, 0.5 on a ridge and 1 on a cap."""
+        return np.asarray(np.arctan2(self.maximum + self.minimum, self.maximum - self.minimum) * 2 / np.pi)
+
+    @property
+    def curvedness(self) -> Array:
+        return np.asarray(np.hypot(self.maximum, self.minimum) / np.sqrt(2))
+
+
+def principal_curvatures(
+    places: Cloud, radius: float, points: Array | None = None, weights: Array | None = None
+) -> Curvature:
+    """Fit a cubic height over each place's tangent plane to the `points` (the places themselves) around it.
+
+    A point's weight fades to nothing at `radius`. The given normals need only be roughly right.
+    """
+    points = places.points if points is None else points
+    weights = np.ones(len(points)) if weights is None else weights
+    frames = np.stack([*tangents(places.normals), places.normals], axis=1)
+    around = Neighbourhoods.within(radius, places.points, points)
+    cubics = _fit_cubics(np.array(places.points), frames, np.array(points), weights, radius, *around)
+    return _curvature_of(cubics, places.points, frames, radius)
+
+
+def _curvature_of(cubics: Array, origins: Array, frames: Array, radius: float) -> Curvature:
+    height, slope_x, slope_y, xx, xy, yy = cubics.T[:6]
+    x, y, z = frames.transpose(1, 0, 2)
+    normals = unit_vectors(z - slope_x[:, None] * x - slope_y[:, None] * y)
+    along = unit_vectors(x + slope_x[:, None] * z)
+    across = np.cross(normals, along)
+    # The second fundamental form in the orthonormal basis (along, across), whose shadows on the plane
+    # of the fit are (p, 0) and (q, r).
+    p, q, r, tilt = (
+        np.einsum("ij,ij->i", *pair) for pair in [(along, x), (across, x), (across, y), (normals, z)]
+    )
+    form = np.array([2 * xx * p * p, p * (2 * xx * q + xy * r), 2 * (xx * q * q + xy * q * r + yy * r * r)])
+    first, mixed, second = -form * tilt / radius
+    mean, half_gap = (first + second) / 2, np.hypot((first - second) / 2, mixed)
+    angle = np.arctan2(2 * mixed, first - second)[:, None] / 2
+    surface = Cloud(origins + radius * height[:, None] * z, normals)
+    return Curvature(
+        surface, mean + half_gap, mean - half_gap, np.cos(angle) * along + np.sin(angle) * across
+    )
+
+
+@kernel
+def _fit_cubics(
+    origins: Array, frames: Array, points: Array, weights: Array, radius: float, starts: Array, members: Array
+) -> Array:
+    """Weighted least squares, with lengths in units of the radius."""
+    cubics = np.zeros((len(origins), TERMS))
+    system, row = np.empty((TERMS, 12)), np.zeros(12)  # padded, so that the sums vectorise
+    for i in range(len(origins)):
+        if starts[i + 1] - starts[i] < TERMS:
+            continue
+        system[:] = 0
+        for j in members[starts[i] : starts[i + 1]]:
+            x = y = z = 0.0
+            for axis in range(3):
+                offset = (points[j, axis] - origins[i, axis]) * (1 / radius)
+                x, y, z = (
+                    x + offset * frames[i, 0, axis],
+                    y + offset * frames[i, 1, axis],
+                    z + offset * frames[i, 2, axis],
+                )
+            row[0], row[1], row[2], row[3], row[4], row[5] = 1, x, y, x * x, x * y, y * y
+            row[6], row[7], row[8], row[9], row[TERMS] = x * x * x, x * x * y, x * y * y, y * y * y, z
+            weight = weights[j] * (1 - x * x - y * y - z * z) ** 2
+            for a in range(TERMS):
+                weighted = weight * row[a]
+                for b in range(12):
+                    system[a, b] += weighted * row[b]
+        _solve(system, cubics[i])
+    return cubics
+
+
+@kernel
+def _solve(system: Array, solution: Array) -> None:
+    """Damp the normal equations, and eliminate in their upper half."""
+    total = system[0, 0] + 1e-12
+    for a in range(TERMS):
+        system[a, a] += _DAMPING[a] * total
+    for a in range(TERMS):
+        for b in range(a + 1, TERMS):
+            factor = system[a, b] / system[a, a]
+            for column in range(b, TERMS + 1):
+                system[b, column] -= factor * system[a, column]
+    for a in range(TERMS - 1, -1, -1):
+        rest = system[a, TERMS]
+        for b in range(a + 1, TERMS):
+            rest -= system[a, b] * solution[b]
+        solution[a] = rest / system[a, a]
 
 
 def mean_curvature(cloud: Cloud, places: Array, neighbours: int = 12) -> Array:

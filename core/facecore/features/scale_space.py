@@ -1,0 +1,70 @@
+"""A surface seen at ever coarser scales, and the places that stand out at one of them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from facecore.arrays import Array, kernel
+from facecore.geometry.cloud import Cloud
+from facecore.geometry.curvature import Curvature, principal_curvatures
+from facecore.geometry.neighbourhoods import Neighbourhoods
+from facecore.geometry.voxels import Voxels
+
+SPACING_MM = 2.0  # of the samples that a scale space is built on
+SCALES_MM = 2.0 * 2 ** (np.arange(7) / 3)
+WINDOW = np.sqrt(8)  # the radius, in scales, at which a fit's weights spread as that Gaussian does
+RING_MM = 1.6 * SPACING_MM
+FAINTEST = 0.004  # contrast, below which an extremum is noise
+
+
+@dataclass(frozen=True, eq=False)
+class KeyPoints:
+    samples: Array  # (n,) indices into the scale space's points
+    levels: Array  # (n,) indices into its scales
+
+    def __len__(self) -> int:
+        return len(self.samples)
+
+    def __getitem__(self, chosen: Array) -> "KeyPoints":
+        return KeyPoints(self.samples[chosen], self.levels[chosen])
+
+
+@dataclass(frozen=True, eq=False)
+class ScaleSpace:
+    points: Array  # (n, 3) in mm
+    scales: Array  # the deviation of each level's smoothing, in mm
+    levels: tuple[Curvature, ...]  # the smoothed surface and its curvature, at all the points
+
+    @classmethod
+    def of(cls, samples: Cloud, scales: Array = SCALES_MM) -> "ScaleSpace":
+        """From samples about `SPACING_MM` apart. One windowed fit both smooths and measures each level."""
+        levels: list[Curvature] = []
+        for scale in scales:
+            support = Voxels(samples.points, 0.75 * scale)  # so that a coarse level costs no more
+            places = Cloud(samples.points, levels[-1].surface.normals) if levels else samples
+            levels.append(principal_curvatures(places, WINDOW * scale, support.means, support.counts))
+        return cls(samples.points, scales, tuple(levels))
+
+    def extrema(self, field: list[Array], most: int) -> KeyPoints:
+        """Where a curvature, given for each level, changes with scale more than anywhere near in space or scale.
+
+        The strongest come first.
+        """
+        contrast = np.diff(field, axis=0) * self.scales[:-1, None]
+        ring = Neighbourhoods.within(RING_MM, self.points, self.points)
+        levels, samples = np.nonzero(_are_extreme(contrast, FAINTEST, *ring))
+        return KeyPoints(samples, levels)[
+            np.argsort(-np.abs(contrast[levels, samples]), kind="stable")[:most]
+        ]
+
+
+@kernel
+def _are_extreme(values: Array, faintest: float, starts: Array, members: Array) -> Array:
+    extreme = np.abs(values) > faintest
+    for level, i in zip(*np.nonzero(extreme)):
+        sign = np.sign(values[level, i])
+        for other in range(max(level - 1, 0), min(level + 2, len(values))):
+            for j in members[starts[i] : starts[i + 1]]:
+                if (other == level or j == i) and sign * values[other, j] > sign * values[level, i]:
+                    extreme[level, i] = False
+    return extreme
