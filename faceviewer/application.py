@@ -20,6 +20,7 @@ from facecore.project.project import Project, default_project_folder, is_project
 from facecore.simulate.demo import write_demo
 from faceviewer.shell.session import Session
 from faceviewer.shell.window import MainWindow
+from faceviewer.viewport.canvas import Canvas
 from faceviewer.workspaces import WORKSPACES
 
 
@@ -34,9 +35,8 @@ def create_window(options: Options) -> MainWindow:
     if not options.project and project.folder != last.absolute():
         window.banner.setText(f"The project in {last} is out of reach, so new work goes to {project.folder}.")
         window.banner.show()
-    for workspace in window.workspaces.values():
-        for view in workspace.views:
-            view.canvas.grabFramebuffer()  # start OpenGL and compile its shaders before anyone waits for them
+    for canvas in window.findChildren(Canvas):
+        canvas.warm_up()
     return window
 
 

@@ -15,7 +15,6 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import (
     QAbstractItemView,
-    QLineEdit,
     QListView,
     QStyle,
     QStyledItemDelegate,
@@ -28,7 +27,7 @@ from faceviewer.shell import badges
 from faceviewer.shell.item import Item
 from faceviewer.shell.session import Session
 from faceviewer.shell.theme import Theme
-from faceviewer.shell.widgets import choice, column, label
+from faceviewer.shell.widgets import TextField, choice, column, label
 from faceviewer.words import counted
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
@@ -49,7 +48,7 @@ class ScanList(QWidget):
         self._filters = POSE_FILTERS
         self._rows: dict[Item, int] = {}
         self._names = QStringListModel(self)
-        self.search = QLineEdit(placeholderText="Search by name", clearButtonEnabled=True)
+        self.search = TextField(placeholderText="Search by name", clearButtonEnabled=True)
         self.search.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.filter = choice(self._filters, lambda _: self.refill())
         self._count = label(role="muted")
@@ -65,6 +64,7 @@ class ScanList(QWidget):
         layout.addWidget(column(self.search, self.filter, self._count, margin=8, spacing=6))
         layout.addWidget(self.view, 1)
 
+        self.search.returnPressed.connect(self.view.setFocus)
         self.search.textChanged.connect(self.refill)
         self.view.selectionModel().selectionChanged.connect(self._picked)
         session.library_changed.connect(self.refill)

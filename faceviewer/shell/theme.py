@@ -69,6 +69,17 @@ QPushButton[role="primary"]:enabled {{ background: {c.accent}; border-color: {c.
     color: {c.panel}; font-weight: 600; }}
 QLineEdit {{ padding: 5px; border: 1px solid {c.line}; border-radius: 6px; background: {c.panel}; }}
 QLineEdit:focus {{ border-color: {c.accent}; }}
+QCheckBox::indicator:unchecked {{ width: 12px; height: 12px; border: 1px solid {c.muted};
+    border-radius: 2px; }}
+QScrollBar {{ background: {c.window}; border: none; }}
+QScrollBar:vertical {{ width: 10px; }}
+QScrollBar:horizontal {{ height: 10px; }}
+QScrollBar::handle {{ background: {c.line}; border-radius: 3px; margin: 2px; }}
+QScrollBar::handle:vertical {{ min-height: 30px; }}
+QScrollBar::handle:horizontal {{ min-width: 30px; }}
+QScrollBar::handle:hover {{ background: {c.muted}; }}
+QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
 QComboBox {{ padding: 4px 8px; }}
 QStatusBar {{ border-top: 1px solid {c.line}; }}
 QStatusBar::item {{ border: none; }}

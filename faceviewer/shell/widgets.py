@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QStandardItem, QStandardItemModel
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QHeaderView,
     QLabel,
+    QLineEdit,
     QPushButton,
     QTableView,
     QWidget,
@@ -85,6 +86,19 @@ def _box(
         else:
             layout.addWidget(part, int(part is stretch))
     return widget
+
+
+class TextField(QLineEdit):
+    """While someone types, Enter and the arrows are not the workspace's keys."""
+
+    def event(self, event: QEvent) -> bool:
+        plain_key = (
+            isinstance(event, QKeyEvent) and not event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        )
+        if event.type() == QEvent.Type.ShortcutOverride and plain_key:
+            event.accept()
+            return True
+        return super().event(event)
 
 
 class Table(QTableView):

@@ -11,6 +11,7 @@ from facecore.geometry.portrait import CLAY
 from faceviewer.viewport.camera import FAR_MM, Camera
 from faceviewer.viewport.display import Display, Shading
 
+LIGHTS = ((0.45, 0.6, 1), 0.78), ((-0.9, -0.1, 0.6), 0.3)
 CURVATURE_LIMIT = 0.12  # per mm
 CURVATURE_COLOURS = "#2f6db5", "#f2efe9", "#c8452f"
 
@@ -23,12 +24,25 @@ class Canvas(QtInteractor):
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAcceptDrops(False)
-        self.add_light(pv.Light(position=(0.45, 0.6, 1), light_type="camera light", intensity=0.72))
-        self.add_light(pv.Light(position=(-0.9, -0.1, 0.6), light_type="camera light", intensity=0.26))
-        self._mapper = pv.DataSetMapper(pv.Plane(i_size=1e-3, j_size=1e-3))
+        # OpenGL lights a mesh from either side, but not points: for those, each light has a twin behind it.
+        self._lights, self._twins = (
+            [
+                pv.Light(position=side * np.array(at), light_type="camera light", intensity=power)
+                for at, power in LIGHTS
+            ]
+            for side in (1, -1)
+        )
+        for light in self._lights + self._twins:
+            self.add_light(light)
+        # A texture belongs to one OpenGL context, so each canvas has its own.
+        self._texture = pv.Texture(np.zeros((1, 1, 3), np.uint8), interpolate=True)
+        self._mapper = pv.DataSetMapper(pv.Sphere(radius=1e-3))
         self._mapper.scalar_visibility = False
         self._actor = pv.Actor(self._mapper)
         self._actor.prop.interpolation = "gouraud"
+        self._actor.prop.ambient = 0.17
+        for twin in self._twins:
+            twin.on = False
         self.renderer.AddActor(self._actor)
         self.renderer.GetActiveCamera().ParallelProjectionOn()
         self._colour_map = pv.LookupTable(cmap=_blend(CURVATURE_COLOURS))
@@ -38,7 +52,10 @@ class Canvas(QtInteractor):
         self._actor.visibility = bool(mesh and mesh.n_points)
         if display is None or mesh is None or not mesh.n_points:
             return
-        coloured, textured = shading.value in mesh.point_data, shading is Shading.TEXTURE and display.texture
+        coloured, textured = (
+            shading.value in mesh.point_data,
+            shading is Shading.TEXTURE and display.texture is not None,
+        )
         mapper, surface = self._mapper, self._actor.prop
         mapper.SetInputData(mesh)
         mapper.scalar_visibility = coloured and not textured
@@ -46,9 +63,15 @@ class Canvas(QtInteractor):
         mapper.SelectColorArray(shading.value)
         mapper.SetLookupTable(self._colour_map)
         mapper.SetScalarRange(-CURVATURE_LIMIT, CURVATURE_LIMIT)
-        self._actor.SetTexture(textured or None)
+        if textured:
+            self._texture.SetInputData(display.texture)
+        self._actor.SetTexture(self._texture if textured else None)
+        for twin in self._twins:
+            twin.on = display.spacing > 0
         surface.color = "white" if textured else CLAY / 255
-        surface.ambient, surface.diffuse = (0.55, 0.6) if textured or coloured else (0.16, 0.95)
+        surface.ambient, surface.diffuse = (
+            (0.65, 0.55) if textured else (0.45, 0.55) if coloured else (0.17, 0.95)
+        )
         self._spacing = display.spacing
 
     def look(self, camera: Camera, size: QPointF) -> None:
@@ -60,9 +83,15 @@ class Canvas(QtInteractor):
         lens.SetParallelScale(mm_per_pixel * size.y() / 2)
         lens.SetClippingRange(1, 2 * FAR_MM)
         self._actor.prop.point_size = float(
-            np.clip(2 * self._spacing / mm_per_pixel * self.devicePixelRatioF(), 1, 64)
+            np.clip(1.5 * self._spacing / mm_per_pixel * self.devicePixelRatioF(), 1, 64)
         )
-        self.update()
+        self.update()  # type: ignore[no-untyped-call]
+
+    def warm_up(self) -> None:
+        """Start OpenGL and compile the usual shader, before anyone has to wait for it."""
+        self._actor.visibility = True
+        self.grabFramebuffer()  # type: ignore[no-untyped-call]
+        self._actor.visibility = False
 
 
 def _blend(colours: tuple[str, ...]) -> list[str]:

@@ -44,12 +44,10 @@ class Display:
             self._cloud_normals() if scan.is_cloud else vertex_normals(scan.vertices, scan.triangles)
         )
         self.has_colour = scan.texture is not None or scan.colours is not None
-        self.texture = None
+        self.texture: pv.ImageData | None = None
         if scan.texture:
             step = -(-max(scan.texture.image.shape) // LARGEST_TEXTURE)
-            self.texture = pv.Texture(
-                np.ascontiguousarray(scan.texture.image[::step, ::step]), interpolate=True
-            )
+            self.texture = pv.Texture(np.ascontiguousarray(scan.texture.image[::step, ::step])).to_image()
         self.curvature: Array | None = None
         self._build()
 

@@ -22,7 +22,7 @@ FINE_MM, FINE_STEPS = 2.5, ((2, 1.5), (2, 1.5), (1.8, 2))
 PINNED_STEPS = (3, 4), (2.5, 3), (2, 2), (2, 2)
 UNKNOWN_SIZE_SPREAD = 0.5
 ANCHOR_ERROR_MM = 1.0  # no fit places a landmark better than its anchor defines it
-SEEN_WITHIN_MM = 4.0
+SEEN_WITHIN_MM = 3.0
 
 
 @dataclass(frozen=True, eq=False)

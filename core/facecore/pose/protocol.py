@@ -44,7 +44,7 @@ class Clue:
 
 @dataclass(frozen=True, eq=False)
 class Proposal:
-    """Rough poses, which ICP and the model fit then refine and judge in the same way for every initialiser."""
+    """Rough poses, which ICP and the model fit then refine and judge alike for every initialiser."""
 
     starts: (
         Sequence[Array] | Array

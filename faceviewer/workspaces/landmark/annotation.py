@@ -14,6 +14,7 @@ from facecore.arrays import Array
 from facecore.geometry.transforms import transform
 from facecore.landmarks import Landmarks, Point, Source, position_of
 from facecore.project.store import StoreError
+from facecore.project.work import Work
 from faceviewer.shell.item import Item
 from faceviewer.shell.jobs import Job, Latest
 from faceviewer.shell.loader import Loaded
@@ -173,7 +174,7 @@ class Annotation(QObject):
             return
         item = self.loaded.item
         with suppress(StoreError):  # another window may have set a point a moment ago
-            self._session.set_work(item, self._session.project.work(item.entry))
+            self._session.set_work(item, Work.of(self._session.project.store.facts(self.loaded.record.id)))
         points, outdated = self.points, self.outdated
         changes = {
             name: self._stamped(point, Source.ACCEPTED if point.seen else Source.PROPOSED)

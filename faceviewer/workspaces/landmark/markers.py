@@ -16,7 +16,7 @@ class Marker(Enum):
     PLACED = "placed"
     ACCEPTED = "accepted"
     PROPOSED = "proposed"
-    HIDDEN = "not scanned"
+    HIDDEN = "hidden"
     FLAGGED = "flagged"
     OTHER = "other annotator"
 

@@ -15,6 +15,7 @@ GRAB_PIXELS = 9
 
 class PointTool(QObject):
     focus_changed = Signal()
+    missed = Signal()
 
     def __init__(self, view: Viewport, annotation: Annotation) -> None:
         super().__init__(view)
@@ -44,6 +45,8 @@ class PointTool(QObject):
         if plain and self._annotation.current:
             if (place := self._view.pick(at)) is not None:
                 self._annotation.place(place)
+            else:
+                self.missed.emit()
         elif name := self._marker_at(at):
             self._annotation.select(name)
 
@@ -113,7 +116,7 @@ class PointTool(QObject):
                 if name in points and point.confirmed and place is not None and self._visible(place):
                     paint_marker(painter, view.project(place), Marker.OTHER)
                     used.add(Marker.OTHER)
-        for name, place in places.items():
+        for name, place in sorted(places.items(), key=lambda entry: points[entry[0]].confirmed):
             point, at = points[name], view.project(place)
             painter.setOpacity(1 if self._visible(place) else 0.3)
             if not point.confirmed and point.uncertainty_mm and point.seen:

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QStackedWidget
+from PySide6.QtWidgets import QCheckBox, QStackedWidget
 
 from facecore.annotation.schemes import load_scheme
 from facecore.landmarks import position_of
@@ -15,7 +15,7 @@ from faceviewer.shell import dialogs
 from faceviewer.shell.actions import Entries
 from faceviewer.shell.item import Item
 from faceviewer.shell.loader import Follower, Loaded
-from faceviewer.shell.widgets import button, choice, column, label, row
+from faceviewer.shell.widgets import TextField, button, choice, column, label, row
 from faceviewer.shell.workspace import NO_SCANS, Context, Workspace
 from faceviewer.viewport.display import Shading
 from faceviewer.viewport.view import Viewport
@@ -28,6 +28,7 @@ from faceviewer.workspaces.landmark.panel import Panel
 from faceviewer.workspaces.landmark.progress import ASSIGNED, Queue
 from faceviewer.workspaces.landmark.tool import PointTool
 
+NO_SURFACE = "Nothing was scanned there. M marks the point as missing, and A accepts its proposal."
 NO_POSE = "No face was found. Place three points to get proposals; M skips one that is not there."
 
 
@@ -60,6 +61,7 @@ class LandmarkWorkspace(Workspace):
         ):
             signal.connect(lambda *_: self._close_up.isActive() or self._close_up.start())
         self.annotation.current_changed.connect(self._point_chosen)
+        self.tool.missed.connect(lambda: session.message.emit(NO_SURFACE))
         self.annotation.finished.connect(self._next_scan)
         session.analysed.connect(self._recheck.start)
         session.replayed.connect(self._go_to_edit)
@@ -85,7 +87,7 @@ class LandmarkWorkspace(Workspace):
             stretch=self.view,
         )
 
-        self.name_field = QLineEdit(placeholderText="Your name or initials")
+        self.name_field = TextField(placeholderText="Your name or initials")
         self.name_field.returnPressed.connect(self._take_name)
         note = label(
             "Each point records who set it. The name stays on this computer and in your exports.", "muted"
