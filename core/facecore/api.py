@@ -9,7 +9,7 @@ import numpy as np
 
 from facecore.annotation.schemes import load_scheme
 from facecore.arrays import Array
-from facecore.errors import BadFileError
+from facecore.errors import BadFileError, FaceError
 from facecore.landmarks import Landmarks
 from facecore.methods import DEFAULT_METHOD, METHODS, Method
 from facecore.pose.verdict import Pose
@@ -75,6 +75,8 @@ def rank(
     **options: Unpack[Keywords],
 ) -> list[Ranking]:
     """For each query, the gallery from the most alike to the least. No scan retrieves itself."""
+    if top is not None and top < 1:
+        raise FaceError(f"top must be 1 or more, not {top}")
     batch, asked = _prepare(options, queries)
     known = Options(**options).corrected(_entries(gallery))
     index = Index(known, METHODS[method] if isinstance(method, str) else method, batch, adapt=adapt)

@@ -1,7 +1,7 @@
 """Named parts that users can add to, from a notebook or from another package."""
 
 from functools import cached_property
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
 from typing import Generic, TypeVar
 
 from facecore.errors import FaceError
@@ -14,8 +14,8 @@ class Registry(Generic[Part]):
         self._kind, self._group, self._built_in = kind, entry_point_group, built_in
 
     @cached_property
-    def _parts(self) -> dict[str, Part]:
-        return self._built_in | {point.name: point.load() for point in entry_points(group=self._group)}
+    def _parts(self) -> dict[str, Part | EntryPoint]:
+        return {**self._built_in} | {point.name: point for point in entry_points(group=self._group)}
 
     def register(self, name: str, part: Part) -> None:
         """Add a part, or replace the one of that name."""
@@ -27,4 +27,13 @@ class Registry(Generic[Part]):
     def __getitem__(self, name: str) -> Part:
         if name not in self._parts:
             raise FaceError(f"there is no {self._kind} named '{name}': choose from {', '.join(self._parts)}")
-        return self._parts[name]
+        part = self._parts[name]
+        if isinstance(part, EntryPoint):  # loaded only now, so that a broken package spoils no other part
+            try:
+                loaded: Part = part.load()
+            except Exception as error:
+                raise FaceError(
+                    f"the {self._kind} '{name}' cannot be loaded from {part.value} ({error!r})"
+                ) from error
+            return loaded
+        return part

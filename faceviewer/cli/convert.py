@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from faceviewer.cli.options import Units, usage
+from faceviewer.cli.options import Units, check_apart, usage
 from faceviewer.cli.scans import FORMATS
 from faceviewer.cli.terminal import complain
 from faceviewer.words import counted
@@ -38,8 +38,8 @@ def convert(
     from facecore.project.options import Options
     from faceviewer.cli.run import Run
 
-    if out.resolve() == source.resolve():
-        raise typer.BadParameter("IN and OUT are the same")
+    inputs = [Path(path) for path in (source, scan, mapping, scheme) if path]
+    check_apart([out], inputs)
     if source.suffix.lower() in SCAN_SUFFIXES:
         if out.suffix.lower() != ".ply":
             raise typer.BadParameter("scans are written as .ply")
@@ -56,16 +56,18 @@ def convert(
     with Run(context, options) as run:
         analysis = Analysis(run.entries([scan])[0], run.batch.settings) if scan else None
         converter = conversion.Converter(kind, new_names, names, analysis, complain)
-        specimens = []
-        for file in conversion.landmark_files(source):
+        files, specimens = conversion.landmark_files(source), []
+        for file in files:
             try:
                 specimens += [
                     converter.convert(file, specimen) for specimen in conversion.read_named(file, source)
                 ]
             except BadFileError as error:
                 run.bad_file(error)
+        paths = conversion.split_paths(specimens, out, kind) if format else [out]
+        check_apart(paths, [*inputs, *files])
         if format:
-            for specimen, path in zip(specimens, conversion.split_paths(specimens, out, kind)):
+            for specimen, path in zip(specimens, paths):
                 write_landmarks(path, [alone(specimen, path)])
         elif specimens:
             joined = conversion.in_one_order(specimens)

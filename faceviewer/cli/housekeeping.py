@@ -10,11 +10,14 @@ from faceviewer.words import counted
 
 def methods() -> None:
     """List the recognition methods and the pose initialisers."""
-    from facecore import INITIALISERS, METHODS
+    from facecore import INITIALISERS, METHODS, FaceError
 
     print("Methods (--method)")
     for name in METHODS.names():
-        print(f"  {name:<10} {METHODS[name].accepts:<7} {METHODS[name].summary}")
+        try:
+            print(f"  {name:<10} {METHODS[name].accepts:<7} {METHODS[name].summary}")
+        except FaceError as error:
+            print(f"  {name:<10} {error}")
     print(f"Pose initialisers (--init)\n  {', '.join(INITIALISERS.names())}")
 
 

@@ -1,6 +1,6 @@
 """The arguments and options that several commands share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
@@ -38,15 +38,21 @@ def usage() -> Iterator[None]:
         raise typer.BadParameter(str(error)) from error
 
 
-def check_output(out: Path, *inputs: Path, folder: bool = False) -> None:
-    """Refuse before the work, not after it."""
-    from facecore.io import SCAN_SUFFIXES
+def check_folder(out: Path) -> None:
+    if out.exists() and not out.is_dir():
+        raise typer.BadParameter(f"{out} is not a folder")
 
-    if out.exists() and out.is_dir() != folder:
-        raise typer.BadParameter(f"{out} is {'not ' if folder else ''}a folder")
-    if (
-        not folder
-        and out.exists()
-        and (out.suffix.lower() in SCAN_SUFFIXES or any(out.resolve() == path.resolve() for path in inputs))
-    ):
-        raise typer.BadParameter(f"{out} is an input or a scan, and would be overwritten")
+
+def check_table(out: Path, header: str) -> None:
+    """A table replaces only one of its own kind: never a scan, labels or someone's landmarks."""
+    if out.is_dir():
+        raise typer.BadParameter(f"{out} is a folder")
+    if out.is_file() and out.stat().st_size:
+        with out.open(encoding="utf-8-sig", errors="replace") as file:
+            if file.read(len(header)) != header:
+                raise typer.BadParameter(f"{out} holds something else, and would be overwritten")
+
+
+def check_apart(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+    if both := {path.resolve() for path in outputs} & {path.resolve() for path in inputs}:
+        raise typer.BadParameter(f"{min(both)} is an input, and would be overwritten")

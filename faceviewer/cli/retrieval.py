@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from faceviewer.cli.options import Init, Jobs, Model, NoCache, ProjectFolder, Units, check_output, usage
+from faceviewer.cli.options import Init, Jobs, Model, NoCache, ProjectFolder, Units, check_table, usage
 from faceviewer.words import counted
 
 
@@ -35,14 +35,15 @@ def rank(
     from facecore.retrieval.ranking import write_rankings
     from faceviewer.cli.run import Run
 
-    check_output(out, queries, gallery)
+    check_table(out, "query,gallery,rank")
     with usage():
         options, chosen = Options(units, model, init, jobs, not no_cache, project), METHODS[method]
     with Run(context, options) as run:
         asked, known = run.entries([queries]), run.entries([gallery])
-        write_rankings(out, Index(known, chosen, run.batch, adapt=not no_adapt).rank(asked, top))
+        index = Index(known, chosen, run.batch, adapt=not no_adapt)
+        write_rankings(out, index.rank(asked, top))
         print(
-            f"Ranked {counted(len(known), 'scan')} for {counted(len(asked), 'query', 'queries')}. Wrote {out}"
+            f"Ranked {counted(len(index), 'scan')} for {counted(len(asked), 'query', 'queries')}. Wrote {out}"
         )
         if chosen.adapts and not no_adapt:
             print("The distances are adapted to this gallery as a whole; --no-adapt turns that off.")

@@ -14,7 +14,9 @@ from faceviewer.cli.options import (
     Paths,
     ProjectFolder,
     Units,
-    check_output,
+    check_apart,
+    check_folder,
+    check_table,
     usage,
 )
 from faceviewer.words import counted
@@ -43,14 +45,15 @@ def align(
     from facecore.project.poses import pose_or_failure, write_poses
     from faceviewer.cli.run import Run
 
-    check_output(out, *paths)
+    check_table(out, "file,status,confidence")
+    if meshes:
+        check_folder(meshes)
     with usage():
         options = Options(units, model, init, jobs, not no_cache, project)
     with Run(context, options) as run:
         entries = run.entries(paths)
         copies = mirrored_paths(entries, meshes, ".ply") if meshes else {}
-        if {path.resolve() for path in copies.values()} & {entry.path.resolve() for entry in entries}:
-            raise typer.BadParameter(f"the upright copies in {meshes} would overwrite the scans")
+        check_apart(copies.values(), (entry.path for entry in entries))
 
         def pose(analysis: Analysis) -> Pose:
             if analysis.pose.matrix is None:
@@ -88,7 +91,7 @@ def landmark(
     from facecore.project.options import Options
     from faceviewer.cli.run import Run
 
-    check_output(out, folder=True)
+    check_folder(out)
     if scheme.isdigit() and scheme not in ("12", "26", "68"):
         raise typer.BadParameter(f"there is no scheme of {scheme} points: choose 12, 26, 68 or a file")
     with usage():

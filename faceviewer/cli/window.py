@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from faceviewer.cli.options import Jobs, Model, NoCache, Units, check_output, usage
+from faceviewer.cli.options import Jobs, Model, NoCache, Units, check_folder, usage
 from faceviewer.cli.terminal import complain
 
 
@@ -57,7 +57,7 @@ def demo(
     from facecore.project.demo import run_demo
     from faceviewer.cli.run import Run
 
-    check_output(out, folder=True)
+    check_folder(out)
     taken = any((out / name).exists() for name in ("labels.csv", "poses.csv", "ranks.csv"))
     if taken and not any(out.glob("gallery/simulated-*")):
         raise typer.BadParameter(f"{out} holds tables that the demo might overwrite: choose another folder")

@@ -31,7 +31,7 @@ def read_model(path: str | Path) -> ShapeModel:
         if sections["shape"]["version"] > SHAPE_VERSION:
             raise BadFileError(path, "was written by a later version of faceviewer: upgrade to open it")
         return _shape_model(sections["shape"])
-    except (KeyError, ValueError) as error:
+    except (KeyError, TypeError, ValueError) as error:
         raise BadFileError(path, "is not a faceviewer model, or is damaged") from error
 
 

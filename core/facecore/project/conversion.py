@@ -63,8 +63,10 @@ def landmark_files(source: Path) -> list[Path]:
 def read_named(file: Path, source: Path) -> list[Specimen]:
     """The specimens of a file at or below `source`. A lone one in a folder is named after its file."""
     specimens = read_landmarks(file, allow_flat=True)
-    if file == source or len(specimens) > 1:
+    if len(specimens) > 1:
         return specimens
+    if file == source:
+        return [replace(specimens[0], name=specimens[0].name or landmark_stem(file))]
     return [replace(specimens[0], name=file.relative_to(source).with_name(landmark_stem(file)).as_posix())]
 
 

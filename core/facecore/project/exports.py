@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
+import numpy as np
+
 from facecore.errors import BadFileError, FaceError
 from facecore.io import (
     LANDMARK_FORMATS,
@@ -15,8 +17,8 @@ from facecore.io import (
     scan_space,
     write_landmarks,
 )
-from facecore.landmarks import Landmarks, Point, Source
-from facecore.project.entry import Entry, absolute
+from facecore.landmarks import Landmarks, Point, Source, positions
+from facecore.project.entry import Entry
 
 
 def format_named(name: str) -> LandmarkFormat:
@@ -41,8 +43,10 @@ def specimen(entry: Entry, landmarks: Landmarks) -> Specimen:
 
 def write_for_scan(path: Path, entry: Entry, landmarks: Landmarks, *, keep_confirmed: bool = False) -> None:
     """With `keep_confirmed`, proposals never replace a file that may hold a person's own points."""
-    if keep_confirmed and path.exists() and _would_lose_work(path, entry, landmarks):
-        raise BadFileError(path, "may hold points that a person placed, so it was left as it is")
+    if keep_confirmed and path.exists() and _would_lose_work(path, landmarks):
+        raise BadFileError(
+            path, "may hold points that a person placed, so it was left: delete it to have it replaced"
+        )
     write_landmarks(path, [alone(specimen(entry, landmarks), path)])
 
 
@@ -51,17 +55,20 @@ def alone(points: Specimen, path: Path) -> Specimen:
     return replace(points, name="" if path.suffix.lower() == ".csv" else PurePosixPath(points.name).name)
 
 
-def _would_lose_work(path: Path, entry: Entry, landmarks: Landmarks) -> bool:
-    """Files beside the scans are people's unless they say otherwise; elsewhere, only if they say so."""
-    beside = absolute(path).parent == absolute(entry.path).parent
+def _would_lose_work(path: Path, landmarks: Landmarks) -> bool:
+    """A point may go if it is only proposed, is written again, or its author has since moved it."""
+    places = positions(landmarks)
+
+    def may_go(name: str, old: Point) -> bool:
+        if old.position is None or not old.confirmed:
+            return True
+        new = landmarks.get(name, Point(None))
+        corrected = bool(old.author) and new.author == old.author and new.time > old.time
+        return corrected or bool(np.isclose(places, old.position, rtol=1e-9).all(axis=1).any())
+
     with suppress(BadFileError):
-        return any(
-            point.position and not landmarks.get(name, Point(None, Source.PROPOSED)).confirmed
-            for old in read_landmarks(path)
-            for name, point in old.landmarks.items()
-            if point.confirmed and (beside or point.source is not Source.IMPORTED)
-        )
-    return beside
+        return not all(may_go(*named) for old in read_landmarks(path) for named in old.landmarks.items())
+    return True
 
 
 def without_proposals(landmarks: Landmarks) -> dict[str, Point]:

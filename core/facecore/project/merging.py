@@ -1,5 +1,7 @@
 """Joining two copies of a project without losing a point of either."""
 
+from itertools import count
+
 from facecore.project.store import Key, Record, Store
 from facecore.project.work import POINT
 
@@ -22,13 +24,26 @@ def merge(ours: Store, theirs: Store, their_title: str) -> tuple[dict[Key, str],
     }
     clashes = {key for key in news if key in mine and (key, mine[key]) not in moved_on}
     split = {(key.scan, key.author) for key in clashes if key.kind == POINT}
-    values = {}
-    for key, value in other.items():
-        if key.kind == POINT and (key.scan, key.author) in split:
-            values[key._replace(author=f"{key.author} ({their_title})")] = value
-        elif key in news and key not in clashes:
-            values[key] = value
+    values = {
+        key: value
+        for key, value in news.items()
+        if key not in clashes and (key.kind != POINT or (key.scan, key.author) not in split)
+    }
+    for scan, author in split:
+        points = {key: value for key, value in other.items() if key[:3] == (scan, POINT, author)}
+        values |= _under_second_name(points, their_title, mine | values)
     return {key: value for key, value in values.items() if mine.get(key) != value}, records
+
+
+def _under_second_name(points: dict[Key, str], title: str, taken: dict[Key, str]) -> dict[Key, str]:
+    """Numbered where need be, since several copies' folders may have one name."""
+    titles = (title if number == 1 else f"{title} {number}" for number in count(1))
+    sets = (
+        {key._replace(author=f"{key.author} ({t})"): value for key, value in points.items()} for t in titles
+    )
+    return next(
+        named for named in sets if all(taken.get(key, value) == value for key, value in named.items())
+    )
 
 
 def _matching_scans(ours: list[Record], theirs: list[Record]) -> tuple[dict[str, str], list[Record]]:

@@ -37,6 +37,9 @@ class Index:
         batch.observer.progress("Preparing the gallery", 0, 0)
         self._gallery = method.prepare(shelf, adapt=adapt)
 
+    def __len__(self) -> int:
+        return len(self._names)
+
     def distances(self, query: Analysis) -> Array | None:
         """Infinite for gallery scans with no face, and NaN for the query itself. None if it has no face."""
         description = self._describe(query)
@@ -66,4 +69,4 @@ class Index:
 
 
 def _identity(entry: Entry) -> object:
-    return entry.source.resolve() if isinstance(entry.source, Path) else entry.source
+    return entry.source.resolve() if isinstance(entry.source, Path) else entry.content()

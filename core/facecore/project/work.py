@@ -46,6 +46,8 @@ class Work:
 
     def current(self, content: str, author: str | None = None) -> dict[str, Point]:
         """The confirmed points that were set on the file as it is now."""
+        if author is None:
+            return consensus([self.current(content, by) for by in self.points])
         outdated = self.outdated(content, author)
         return {name: p for name, p in self.by(author).items() if p.confirmed and name not in outdated}
 

@@ -42,9 +42,12 @@ def evaluate(rankings: Sequence[Ranking], labels: Labels, gallery: Collection[st
         raise FaceError(f"{min(outside)} is ranked, but is not in the gallery")
     if nameless := [ranking.query for ranking in rankings if person(ranking.query) is None]:
         raise FaceError(f"the labels do not say who is in the query {nameless[0]}")
-    # A query that is itself in the gallery is never in its own list.
+    # A query that is itself in the gallery is never in its own list. If any list does hold its query's name,
+    # the two sets merely use the same file names.
+    namesakes = any(match.name == ranking.query for ranking in rankings for match in ranking.matches)
+    inside = set() if namesakes else everyone & {ranking.query for ranking in rankings}
     whole = all(
-        everyone - {match.name for match in ranking.matches} <= {ranking.query}
+        len(ranking.matches) == len(everyone) - (ranking.query in inside)
         for ranking in rankings
         if ranking.matches
     )
@@ -54,7 +57,7 @@ def evaluate(rankings: Sequence[Ranking], labels: Labels, gallery: Collection[st
     scans_of, rows, strangers = Counter(map(person, everyone)), [], []
     for ranking in rankings:
         who, names = person(ranking.query), [match.name for match in ranking.matches]
-        relevant = scans_of[who] - (ranking.query in everyone and ranking.query not in names)
+        relevant = scans_of[who] - (ranking.query in inside)
         if relevant:
             rows.append(query_scores(np.array([person(name) == who for name in names], bool), relevant))
         else:

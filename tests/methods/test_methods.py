@@ -1,0 +1,97 @@
+from functools import cache
+from importlib.metadata import EntryPoint
+
+import numpy as np
+import pytest
+from scipy.stats import multivariate_normal
+
+import facecore
+from facecore import METHODS, FaceError
+from facecore.arrays import frozen
+from facecore.geometry.transforms import scaling
+from facecore.methods import Subject
+from facecore.methods.fused import Fused
+from facecore.model.files import builtin_face
+from facecore.registry import Registry
+from faces import planted
+
+
+class FromANotebook:
+    summary, accepts, adapts = "Compares fitted coefficients", "scans", False
+
+    def describe(self, subject):
+        return {"identity": subject.fit.fine.estimate.identity}
+
+    def prepare(self, descriptions, *, adapt):
+        class Gallery:
+            def distances(self, query):
+                return np.array([np.linalg.norm(d["identity"] - query["identity"]) for d in descriptions])
+
+        return Gallery()
+
+
+@cache
+def subject(person, view=0, scale=1):
+    scan = planted(person, view=view).scan.moved(scaling(scale))
+    pose = facecore.align(scan, units="mm" if scale == 1 else "arbitrary", cache=False)["0"]
+    return Subject(scan, pose, builtin_face())
+
+
+def described(method, *scan):
+    return {name: frozen(np.array(array)) for name, array in method.describe(subject(*scan)).items()}
+
+
+@pytest.mark.parametrize("scale", [1, 0.02], ids=["mm", "unknown size"])
+@pytest.mark.parametrize("method", [*map(METHODS.__getitem__, METHODS.names()), FromANotebook()], ids=type)
+def test_the_contract(method, scale):
+    assert method.summary
+    assert method.accepts == "scans"
+    gallery, query = [described(method, person) for person in range(3)], described(method, 1, 1, scale)
+    for adapt in True, False:
+        prepared = method.prepare(gallery, adapt=adapt)
+        distances = prepared.distances(query)
+        assert distances.shape == (3,)
+        assert distances.argmin() == 1
+        assert np.array_equal(distances, prepared.distances(query))
+        (alone,) = method.prepare(gallery[1:2], adapt=adapt).distances(query)
+        assert (alone == pytest.approx(distances[1])) == (not (adapt and method.adapts))
+
+
+def test_icp_finds_the_scale_of_a_scan_of_unknown_size():
+    icp = METHODS["icp"]
+    query = described(icp, 0)
+    larger = query | {"points": query["points"] * 1.08}
+    known, unknown = icp.prepare([larger, larger | {"size_known": np.array(False)}], adapt=False).distances(
+        query
+    )
+    assert unknown < 0.1 < 0.4 < known
+
+
+def test_fused_gives_the_gaussian_likelihood_ratio():
+    rng = np.random.default_rng(0)
+    views, seen = rng.normal(size=(2, 3, 5)), rng.normal(size=(2, 3))  # seen = view @ face + unit noise
+    one, other = (
+        {"precision": (v.T @ v)[np.tri(5, dtype=bool)], "information": v.T @ y} for v, y in zip(views, seen)
+    )
+
+    def evidence(view, y):
+        return multivariate_normal(cov=view @ view.T + np.eye(len(y))).logpdf(y)
+
+    ratio = evidence(np.vstack(views), seen.ravel()) - sum(map(evidence, views, seen))
+    assert Fused().prepare([one], adapt=False).distances(other) == pytest.approx([-ratio])
+
+
+def test_scans_beyond_the_short_list_follow_it():
+    gallery, query = [described(Fused(), person) for person in range(3)], described(Fused(), 1, 1)
+    full, short = (Fused(n).prepare(gallery, adapt=False).distances(query) for n in (3, 1))
+    assert short[1] == pytest.approx(full[1])
+    assert short.argmin() == 1
+
+
+def test_a_broken_entry_point_spoils_no_other_part(monkeypatch):
+    points = [EntryPoint("pi", "math:pi", "parts"), EntryPoint("broken", "math:absent", "parts")]
+    monkeypatch.setattr("facecore.registry.entry_points", lambda group: points)
+    parts = Registry("part", "parts", {"one": 1})
+    assert (parts["one"], parts["pi"]) == (1, np.pi)
+    with pytest.raises(FaceError, match="'broken' cannot be loaded"):
+        parts["broken"]

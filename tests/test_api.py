@@ -1,0 +1,34 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import facecore
+from faces import planted
+
+
+def test_the_manuals_examples_run(demo, monkeypatch):
+    monkeypatch.chdir(demo)
+    monkeypatch.setattr(facecore.METHODS, "_parts", dict(facecore.METHODS._parts))
+    page, names = (Path(__file__).parents[1] / "docs/python.md").read_text(encoding="utf-8"), {}
+    for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        exec(example, names)
+    assert names["scores"].rr == 1
+    assert names["best"].name.startswith("simulated-01")
+    assert names["mine"].queries == 3
+
+
+def test_an_array_never_retrieves_itself():
+    clouds = [planted(person).scan.vertices for person in range(2)]
+    assert [[match.name for match in r.matches] for r in facecore.rank(clouds, clouds)] == [["1"], ["0"]]
+
+
+def test_a_bad_file_gives_a_warning_and_a_failed_pose(tmp_path):
+    (tmp_path / "a.ply").touch()
+    with pytest.warns(facecore.SkippedScanWarning, match="a.ply: is empty"):
+        assert facecore.align(tmp_path)["a.ply"].verdict.status == "failed"
+
+
+def test_top_is_checked():
+    with pytest.raises(facecore.FaceError, match="top must be"):
+        facecore.rank([], [], top=-1)
