@@ -34,13 +34,15 @@ def convert(
     from facecore.io import SCAN_SUFFIXES, landmark_format, read_scan, write_landmarks, write_scan
     from facecore.project import conversion
     from facecore.project.analysis import Analysis
-    from facecore.project.exports import alone, format_named
+    from facecore.project.exports import alone, check_replaceable, format_named
     from facecore.project.options import Options
     from faceviewer.cli.run import Run
 
     inputs = [Path(path) for path in (source, scan, mapping, scheme) if path]
     check_apart([out], inputs)
     if source.suffix.lower() in SCAN_SUFFIXES:
+        if format or scan or mapping or scheme or units:
+            raise typer.BadParameter("the options are for landmarks, and IN is a scan")
         if out.suffix.lower() != ".ply":
             raise typer.BadParameter("scans are written as .ply")
         write_scan(out, read_scan(source, appearance=False))
@@ -68,8 +70,11 @@ def convert(
         check_apart(paths, [*inputs, *files])
         if format:
             for specimen, path in zip(specimens, paths):
+                check_replaceable(path, [specimen.landmarks])
+            for specimen, path in zip(specimens, paths):
                 write_landmarks(path, [alone(specimen, path)])
         elif specimens:
+            check_replaceable(out, [specimen.landmarks for specimen in specimens])
             joined = conversion.in_one_order(specimens)
             write_landmarks(out, joined if len(joined) > 1 else [alone(joined[0], out)])
         if specimens:

@@ -75,6 +75,7 @@ def test_folders_are_mirrored_and_equal_names_kept_apart(run, tmp_path):
 
 @pytest.mark.parametrize("kind", LANDMARK_FORMATS)
 def test_every_format_lands_on_the_scan_and_can_be_written_again(run, tmp_path, kind):
+    write_scan(tmp_path / "scans/faceless.ply", Scan(np.eye(3)))
     assert [run(f"landmark scans --out out --format {kind}") for _ in range(2)] == [0, 0]
     (points,) = read_landmarks(f"out/a.{kind}")
     placed = place_on_scan(points, planted().scan, 1, scan_space(tmp_path / "scans/a.ply"))
@@ -92,6 +93,8 @@ def test_every_format_lands_on_the_scan_and_can_be_written_again(run, tmp_path, 
         ("rank scans scans --out marks/a.csv", 2),
         ("convert marks/a.csv marks --format csv", 2),
         ("convert marks marks/a.csv", 2),
+        ("convert other.csv marks/a.csv", 1),
+        ("convert scans/a.ply b.ply --units cm", 2),
         ("align scans --out p.csv --units yards", 2),
         ("rank scans scans --out r.csv --method nothing", 2),
         ("align nowhere --out p.csv", 1),
@@ -105,6 +108,7 @@ def test_refusals_change_nothing(run, tmp_path, capsys, line, status):
 
     (tmp_path / "marks").mkdir()
     (tmp_path / "marks/a.csv").write_text(PEOPLES)
+    (tmp_path / "other.csv").write_text(PEOPLES.replace("3", "4"))
     before = files()
     assert run(line) == status
     assert files() == before
@@ -130,8 +134,8 @@ finally: assert 'PySide6' not in sys.modules"""
 
 def test_real_landmark_files_convert(run, real):
     for file in (real / "landmark-files").glob("*.*"):
-        assert run("convert", file, "out.csv") == 0, file
-        assert len(read_landmarks("out.csv")) == len(read_landmarks(file, allow_flat=True))
+        assert run("convert", file, f"{file.name}.csv") == 0, file
+        assert len(read_landmarks(f"{file.name}.csv")) == len(read_landmarks(file, allow_flat=True))
 
 
 def test_real_points_are_mapped_and_checked_on_their_scan(run, real, tmp_path):

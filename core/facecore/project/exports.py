@@ -1,12 +1,9 @@
 """Writing a file for each of many scans."""
 
 from collections import Counter
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
-
-import numpy as np
 
 from facecore.errors import BadFileError, FaceError
 from facecore.io import (
@@ -17,7 +14,7 @@ from facecore.io import (
     scan_space,
     write_landmarks,
 )
-from facecore.landmarks import Landmarks, Point, Source, positions
+from facecore.landmarks import Landmarks, Point, Source
 from facecore.project.entry import Entry
 
 
@@ -43,10 +40,8 @@ def specimen(entry: Entry, landmarks: Landmarks) -> Specimen:
 
 def write_for_scan(path: Path, entry: Entry, landmarks: Landmarks, *, keep_confirmed: bool = False) -> None:
     """With `keep_confirmed`, proposals never replace a file that may hold a person's own points."""
-    if keep_confirmed and path.exists() and _would_lose_work(path, landmarks):
-        raise BadFileError(
-            path, "may hold points that a person placed, so it was left: delete it to have it replaced"
-        )
+    if keep_confirmed:
+        check_replaceable(path, [landmarks])
     write_landmarks(path, [alone(specimen(entry, landmarks), path)])
 
 
@@ -55,20 +50,23 @@ def alone(points: Specimen, path: Path) -> Specimen:
     return replace(points, name="" if path.suffix.lower() == ".csv" else PurePosixPath(points.name).name)
 
 
-def _would_lose_work(path: Path, landmarks: Landmarks) -> bool:
-    """A point may go if it is only proposed, is written again, or its author has since moved it."""
-    places = positions(landmarks)
+def check_replaceable(path: Path, new: Sequence[Landmarks]) -> None:
+    """A file's point may go if it is only proposed, is written again, or its author has since moved it."""
+    places = {point.position for landmarks in new for point in landmarks.values()}
 
     def may_go(name: str, old: Point) -> bool:
-        if old.position is None or not old.confirmed:
+        if old.position is None or not old.confirmed or old.position in places:
             return True
-        new = landmarks.get(name, Point(None))
-        corrected = bool(old.author) and new.author == old.author and new.time > old.time
-        return corrected or bool(np.isclose(places, old.position, rtol=1e-9).all(axis=1).any())
+        later = (landmarks[name] for landmarks in new if name in landmarks)
+        return bool(old.author) and any(p.author == old.author and p.time > old.time for p in later)
 
-    with suppress(BadFileError):
-        return not all(may_go(*named) for old in read_landmarks(path) for named in old.landmarks.items())
-    return True
+    try:
+        held = read_landmarks(path, allow_flat=True) if path.exists() else []
+        replaceable = all(may_go(*named) for old in held for named in old.landmarks.items())
+    except BadFileError as error:
+        replaceable = error.cause in ("is empty", "holds no landmarks")
+    if not replaceable:
+        raise BadFileError(path, "may hold points that a person placed: delete it to have it replaced")
 
 
 def without_proposals(landmarks: Landmarks) -> dict[str, Point]:
