@@ -34,6 +34,7 @@ class Keywords(TypedDict, total=False):
     jobs: int | None
     cache: bool
     project: str | Path | None
+    poses: str | Path | None
 
 
 class SkippedScanWarning(UserWarning):

@@ -16,13 +16,14 @@ Units = Annotated[
 ]
 Model = Annotated[Path | None, typer.Option(help="A model file. By default, the built-in face.")]
 Init = Annotated[
-    str | None, typer.Option(help="The pose initialiser. Naming one ignores people's landmarks.")
+    str | None, typer.Option(help="The pose initialiser. Any but manual ignores people's corrections.")
 ]
 Jobs = Annotated[int | None, typer.Option(min=1, help="Threads. By default, one for each core.")]
 NoCache = Annotated[bool, typer.Option("--no-cache", help="Neither read nor write cached results.")]
 ProjectFolder = Annotated[
     Path | None, typer.Option(help="Use the corrections that people made in this project.")
 ]
+Poses = Annotated[Path | None, typer.Option(help="Start from the poses in this table; ICP finishes them.")]
 
 
 @contextmanager

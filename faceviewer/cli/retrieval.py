@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from faceviewer.cli.options import Init, Jobs, Model, NoCache, ProjectFolder, Units, check_table, usage
+from faceviewer.cli.options import Init, Jobs, Model, NoCache, Poses, ProjectFolder, Units, check_table, usage
 from faceviewer.words import counted
 
 
@@ -27,6 +27,7 @@ def rank(
     jobs: Jobs = None,
     no_cache: NoCache = False,
     project: ProjectFolder = None,
+    poses: Poses = None,
 ) -> None:
     """Rank the gallery for each query."""
     from facecore import METHODS
@@ -37,7 +38,7 @@ def rank(
 
     check_table(out, "query,gallery,rank")
     with usage():
-        options, chosen = Options(units, model, init, jobs, not no_cache, project), METHODS[method]
+        options, chosen = Options(units, model, init, jobs, not no_cache, project, poses), METHODS[method]
     with Run(context, options) as run:
         asked, known = run.entries([queries]), run.entries([gallery])
         index = Index(known, chosen, run.batch, adapt=not no_adapt)

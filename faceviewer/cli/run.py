@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from facecore import BadFileError
-from facecore.geometry.icp import is_compiled
+from facecore.geometry.icp_steps import is_compiled
 from facecore.project.batch import Observer
 from facecore.project.entry import Entry, find_entries
 from facecore.project.options import Options

@@ -12,6 +12,7 @@ from faceviewer.cli.options import (
     Model,
     NoCache,
     Paths,
+    Poses,
     ProjectFolder,
     Units,
     check_apart,
@@ -35,6 +36,7 @@ def align(
     jobs: Jobs = None,
     no_cache: NoCache = False,
     project: ProjectFolder = None,
+    poses: Poses = None,
 ) -> None:
     """Find each scan's unit and upright pose."""
     from facecore.io import write_scan
@@ -49,7 +51,7 @@ def align(
     if meshes:
         check_folder(meshes)
     with usage():
-        options = Options(units, model, init, jobs, not no_cache, project)
+        options = Options(units, model, init, jobs, not no_cache, project, poses)
     with Run(context, options) as run:
         entries = run.entries(paths)
         copies = mirrored_paths(entries, meshes, ".ply") if meshes else {}
@@ -62,13 +64,13 @@ def align(
                 write_scan(copies[analysis.entry], analysis.subject.upright)
             return analysis.pose
 
-        poses = [
+        results = [
             (entry.name, pose_or_failure(found)) for entry, found in run.batch.run("Aligning", pose, entries)
         ]
-        write_poses(out, poses)
-        statuses = Counter(found.verdict.status for _, found in poses)
+        write_poses(out, results)
+        statuses = Counter(found.verdict.status for _, found in results)
         tally = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
-        print(f"{counted(len(poses), 'scan')}: {tally}. Wrote {out}")
+        print(f"{counted(len(results), 'scan')}: {tally}. Wrote {out}")
 
 
 def landmark(
@@ -83,6 +85,7 @@ def landmark(
     jobs: Jobs = None,
     no_cache: NoCache = False,
     project: ProjectFolder = None,
+    poses: Poses = None,
 ) -> None:
     """Propose landmarks, in each file's own frame and unit."""
     from facecore.annotation.schemes import load_scheme
@@ -95,7 +98,7 @@ def landmark(
     if scheme.isdigit() and scheme not in ("12", "26", "68"):
         raise typer.BadParameter(f"there is no scheme of {scheme} points: choose 12, 26, 68 or a file")
     with usage():
-        options, kind = Options(units, model, init, jobs, not no_cache, project), format_named(format)
+        options, kind = Options(units, model, init, jobs, not no_cache, project, poses), format_named(format)
     chosen = load_scheme(scheme)
     with Run(context, options) as run:
         entries = run.entries(paths)

@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from facecore import METHODS, BadFileError
 from facecore.annotation.schemes import Scheme
 from facecore.arrays import Array
-from facecore.geometry.icp import is_compiled
+from facecore.geometry.icp_steps import is_compiled
 from facecore.methods import DEFAULT_METHOD
 from facecore.pose.verdict import Pose
 from facecore.project.analysis import Analysis

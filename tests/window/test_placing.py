@@ -16,13 +16,16 @@ NAMES = SCHEMES["26"]
 def test_26_points_take_26_clicks(start, scans):
     driver = start(scans)
     driver.annotate_as("A")
-    for name in NAMES:
-        driver.click(driver.on_skin(planted(0).landmarks[name]))
+    clicks = [driver.on_skin(planted(0).landmarks[name]) for name in NAMES]
+    for at in clicks:
+        driver.click(at)
     driver.settle()
     points = driver.stored("person0")
     errors = np.linalg.norm(positions(points, NAMES) - [planted(0).landmarks[name] for name in NAMES], axis=1)
     assert np.median(errors) < 0.4
-    assert errors[:12].max() < 6  # the wing of the nose is on its outline
+    assert all(
+        (driver.on_screen(points[n].position) - at).manhattanLength() < 0.01 for n, at in zip(NAMES, clicks)
+    )
     assert {(point.source, point.author) for point in points.values()} == {(Source.PLACED, "A")}
     assert driver.window.scans.badge(driver.item("person0")) == ("done", "26/26")
 

@@ -13,6 +13,7 @@ from facecore.geometry.voxels import Voxels
 from facecore.scan import Scan
 
 BULGE_MM = 40.0  # over about twice this distance, a head curves away from its outside everywhere
+BORDER_OFFSET = 0.3  # of the spacing: how far to one side a border point's neighbours lie
 STRAY_SHARE = 0.15  # of the points in the fullest cube nearby, below which a cube holds only spikes
 
 
@@ -20,12 +21,16 @@ STRAY_SHARE = 0.15  # of the points in the fullest cube nearby, below which a cu
 class Cloud:
     points: Array  # (n, 3) in mm
     normals: Array  # (n, 3)
+    borders: Array | None = None  # (n,): whether each lies at the edge of the surface or of a hole
 
     def __len__(self) -> int:
         return len(self.points)
 
     def __getitem__(self, chosen: Array | slice) -> "Cloud":
-        return Cloud(np.ascontiguousarray(self.points[chosen]), np.ascontiguousarray(self.normals[chosen]))
+        borders = None if self.borders is None else np.ascontiguousarray(self.borders[chosen])
+        return Cloud(
+            np.ascontiguousarray(self.points[chosen]), np.ascontiguousarray(self.normals[chosen]), borders
+        )
 
     def at_most(self, count: int) -> "Cloud":
         """An even choice of the points."""
@@ -38,11 +43,15 @@ def thin(scan: Scan, spacing_mm: float, mm_per_unit: float = 1.0) -> Cloud:
     points *= mm_per_unit
     cubes = Voxels(points, spacing_mm)
     spreads = _spreads(points, cubes.of_point, cubes.means)
-    normals, usable = _plane_normals(cubes.means, cubes.counts, spreads, cubes.neighbours, spacing_mm * 0.7)
+    normals, usable, lopsided = _plane_normals(
+        cubes.means, cubes.counts, spreads, cubes.neighbours, spacing_mm * 0.7
+    )
     blocks = Voxels(cubes.means, BULGE_MM)
     bulge = _bulge(cubes.means, normals, blocks.of_point, blocks.means, blocks.counts, blocks.neighbours)
     outside = _agree_with_neighbours(bulge, normals, cubes.neighbours)
-    return Cloud(cubes.means, np.where(outside[:, None] < 0, -normals, normals))[usable]
+    return Cloud(
+        cubes.means, np.where(outside[:, None] < 0, -normals, normals), lopsided > BORDER_OFFSET * spacing_mm
+    )[usable]
 
 
 @kernel
@@ -60,8 +69,13 @@ def _spreads(points: Array, cube_of: Array, means: Array) -> Array:
 @kernel
 def _plane_normals(
     means: Array, counts: Array, spreads: Array, neighbours: Array, reach: float
-) -> tuple[Array, Array]:
-    normals, usable = np.zeros((len(means), 3)), np.zeros(len(means), np.bool_)
+) -> tuple[Array, Array, Array]:
+    """Also which cubes hold a surface, and how far along it their neighbours' centre lies."""
+    normals, usable, lopsided = (
+        np.zeros((len(means), 3)),
+        np.zeros(len(means), np.bool_),
+        np.zeros(len(means)),
+    )
     first, second = np.empty(3), np.empty((3, 3))
     for i in range(len(means)):
         first[:], second[:] = 0, 0
@@ -80,7 +94,9 @@ def _plane_normals(
             for b in range(3):
                 second[a, b] -= first[a] * first[b] / total
         usable[i] = _thinnest_axis(second, normals[i]) and counts[i] >= STRAY_SHARE * fullest
-    return normals, usable
+        height = first[0] * normals[i, 0] + first[1] * normals[i, 1] + first[2] * normals[i, 2]
+        lopsided[i] = np.sqrt(max(first[0] ** 2 + first[1] ** 2 + first[2] ** 2 - height**2, 0.0)) / total
+    return normals, usable, lopsided
 
 
 @kernel

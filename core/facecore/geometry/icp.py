@@ -1,171 +1,148 @@
-"""Robust point-to-plane ICP."""
+"""The product's one ICP: to planes or to points, robust or trimmed, with or without scale."""
 
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from enum import IntEnum
+from typing import Literal
 
 import numpy as np
 
-from facecore.arrays import Array, kernel
+from facecore.arrays import Array
+from facecore.errors import FaceError
+from facecore.geometry import icp_steps
 from facecore.geometry.closest import ClosestGrid
-from facecore.geometry.cloud import Cloud
+from facecore.geometry.cloud import Cloud, thin
+from facecore.geometry.icp_steps import Pairs, Rules, TargetArrays
+from facecore.memo import lazy
+from facecore.scan import Scan
 
-MIN_NORMAL_COSINE = 0.5
-SETTLED_MM = 0.02
-LEVER_MM = 60.0  # turns count as the movement that they cause this far from the origin
+TIGHTENING = 0.8  # of the tolerance, at each step
+PAIR_SPACING_MM, PAIR_POINTS = 3.0, 2500
+MOST_CELLS = 30_000_000
+
+
+class Fate(IntEnum):
+    """What became of a source point in one step."""
+
+    USED = icp_steps.USED
+    TOO_FAR = icp_steps.TOO_FAR
+    BORDER = icp_steps.BORDER
+    TURNED_AWAY = icp_steps.TURNED_AWAY
+    OUTLIER = icp_steps.OUTLIER
+
+
+@dataclass(frozen=True)
+class IcpSettings:
+    metric: Literal["plane", "point"] = "plane"
+    weighting: Literal["robust", "trimmed"] = "robust"
+    first_tolerance_mm: float = 8.0  # robust: the error at which a pair keeps a quarter of its weight
+    last_tolerance_mm: float = 1.0
+    kept_share: float = 0.8  # trimmed: of the pairs, the closest first
+    reject_borders: bool = True
+    widest_angle: float = 60.0  # degrees between the normals of a pair
+    scale: bool = False
+    steps: int = 40
+
+    @lazy
+    def tolerances(self) -> Array:
+        tightened = self.first_tolerance_mm * TIGHTENING ** np.arange(self.steps + 1)
+        return np.asarray(np.maximum(tightened * (self.weighting == "robust"), self.last_tolerance_mm))
+
+    @lazy
+    def rules(self) -> Rules:
+        kept, cosine = self.kept_share * (self.weighting == "trimmed"), np.cos(np.radians(self.widest_angle))
+        return Rules(self.metric == "plane", float(kept), self.reject_borders, float(cosine), 6 + self.scale)
 
 
 @dataclass(frozen=True, eq=False)
 class Target:
-    """A surface near the origin that points are drawn to."""
+    """A surface that points are drawn to."""
 
     cloud: Cloud
     weights: Array  # (n,): how much each point is trusted
     grid: ClosestGrid
     spacing: float  # a source point farther than this to the side of its partner lies past a border
 
+    @classmethod
+    def of(cls, cloud: Cloud, spacing: float, reach_mm: float = 12.0) -> "Target":
+        volume = np.prod(np.ptp(cloud.points, axis=0) + 2 * reach_mm)
+        cell = max(0.8 * spacing, np.cbrt(volume / MOST_CELLS))
+        return cls(
+            cloud,
+            np.ones(len(cloud)),
+            ClosestGrid.around(cloud.points, cell, max(reach_mm, cell)),
+            max(spacing, cell),
+        )
+
+    @lazy
+    def arrays(self) -> TargetArrays:
+        cloud = self.cloud
+        borders = np.zeros(len(cloud), bool) if cloud.borders is None else cloud.borders
+        return cloud.points, cloud.normals, self.weights, borders, float(self.spacing), *self.grid
+
 
 @dataclass(frozen=True, eq=False)
 class Registration:
+    source: Cloud
+    target: Target
+    settings: IcpSettings
     trace: Array  # (steps + 1, 4, 4) from source to target: the start first, the answer last
     converged: bool
-    partners: Array  # for each source point at the end, its target point, or -1
-    gaps: Array  # the signed distance to that partner's plane in mm, positive outside
-    cosines: Array  # between the two normals
+    pairs: Pairs  # at the answer
 
     @property
     def pose(self) -> Array:
         return np.asarray(self.trace[-1])
 
+    def pairs_at(self, step: int, source: Cloud | None = None) -> Pairs:
+        """Exactly the pairs that a step used, worked out again; or those that other points would have had."""
+        source, settings = self.source if source is None else source, self.settings
+        pairs = Pairs.blank(len(source))
+        icp_steps.pair_up(
+            source.points,
+            source.normals,
+            self.target.arrays,
+            settings.rules,
+            settings.tolerances[step],
+            self.trace[step],
+            pairs,
+        )
+        return pairs
+
+    def progress(self) -> tuple[Array, Array]:
+        """For each step, the used pairs' root-mean-square error in mm, and their share of the source."""
+        used = [
+            pairs.errors[pairs.fates == Fate.USED.value]
+            for pairs in map(self.pairs_at, range(len(self.trace)))
+        ]
+        errors = [np.sqrt(np.mean(each**2)) if len(each) else np.nan for each in used]
+        return np.array(errors), np.array([len(each) / max(len(self.source), 1) for each in used])
+
+    partners = property(lambda self: self.pairs.partners)
+    gaps = property(lambda self: self.pairs.gaps)
+    cosines = property(lambda self: self.pairs.cosines)
+
 
 def icp(
-    source: Cloud, target: Target, start: Array, tolerances: Array, *, scale: bool = False
+    source: Cloud, target: Target, start: Array, settings: IcpSettings, scale: bool = False
 ) -> Registration:
-    """Take one step for each of the `tolerances`: the gap in mm at which a pair loses most of its weight.
-
-    It stops early once it has reached the last tolerance and no longer moves.
-    """
-    trace = np.empty((len(tolerances) + 1, 4, 4))
+    """It stops once the tolerance is at its last value and the pose no longer moves."""
+    if isinstance(settings, np.ndarray):
+        settings = IcpSettings(
+            first_tolerance_mm=settings[0], last_tolerance_mm=settings[-1], steps=len(settings), scale=scale
+        )
+    trace, pairs = np.empty((settings.steps + 1, 4, 4)), Pairs.blank(len(source))
     trace[0] = start
-    pairs = np.empty(len(source), np.int32), np.empty(len(source)), np.empty(len(source))
-    surface = target.cloud.points, target.cloud.normals, target.weights, target.spacing, *target.grid
-    steps, converged = _iterate(source.points, source.normals, surface, tolerances, 6 + scale, trace, pairs)
-    return Registration(trace[: steps + 1], converged, *pairs)
-
-
-def is_compiled() -> bool:
-    """False on a first run, when numba has yet to compile this loop and the others."""
-    compiled: Any = _iterate
-    return bool(compiled.signatures) or any(Path(compiled.stats.cache_path).glob("icp._iterate-*.nbi"))
-
-
-_Surface = tuple[Array, Array, Array, float, Array, Array, float]
-_Pairs = tuple[Array, Array, Array]
-
-
-@kernel
-def _iterate(
-    points: Array,
-    normals: Array,
-    surface: _Surface,
-    tolerances: Array,
-    free: int,
-    trace: Array,
-    pairs: _Pairs,
-) -> tuple[int, bool]:
-    system = np.empty((free, free + 1))
-    step, converged = 0, False
-    while True:
-        tolerance = tolerances[min(step, len(tolerances) - 1)]
-        _pair_up(points, normals, surface, trace[step], tolerance, system, pairs)
-        if converged or step == len(tolerances):
-            return step, converged
-        moved = _advance(system, trace[step], trace[step + 1])
-        converged = moved < SETTLED_MM and tolerance == tolerances[-1]
-        step += 1
-
-
-@kernel
-def _pair_up(
-    points: Array,
-    normals: Array,
-    surface: _Surface,
-    pose: Array,
-    tolerance: float,
-    system: Array,
-    pairs: _Pairs,
-) -> None:
-    """Fill in the pairs, and the upper half of the normal equations with their right-hand side."""
-    targets, target_normals, weights, spacing, nearest, corner, cell = surface
-    partners, gaps, cosines = pairs
-    size = np.sqrt(pose[0, 0] ** 2 + pose[0, 1] ** 2 + pose[0, 2] ** 2)
-    sums, row = np.zeros((8, 8)), np.empty(8)
-    for i in range(len(points)):
-        x, y, z = _turned(pose, points, i)
-        x, y, z = x + pose[0, 3], y + pose[1, 3], z + pose[2, 3]
-        a, b, c = (x - corner[0]) / cell, (y - corner[1]) / cell, (z - corner[2]) / cell
-        inside = 0 <= a < nearest.shape[0] and 0 <= b < nearest.shape[1] and 0 <= c < nearest.shape[2]
-        j = nearest[int(a), int(b), int(c)] if inside else -1
-        partners[i], gaps[i], cosines[i] = -1, 0, 0
-        if j < 0:
-            continue
-        nx, ny, nz = target_normals[j, 0], target_normals[j, 1], target_normals[j, 2]
-        dx, dy, dz = x - targets[j, 0], y - targets[j, 1], z - targets[j, 2]
-        gap = dx * nx + dy * ny + dz * nz
-        if dx * dx + dy * dy + dz * dz > spacing**2 + 2 * gap**2:
-            continue
-        u, v, w = _turned(pose, normals, i)
-        partners[i], gaps[i], cosines[i] = j, gap, (u * nx + v * ny + w * nz) / size
-        if abs(cosines[i]) < MIN_NORMAL_COSINE:
-            continue
-        weight = weights[j] / (1 + (gap / tolerance) ** 2) ** 2
-        row[0], row[1], row[2] = (y * nz - z * ny), (z * nx - x * nz), (x * ny - y * nx)
-        # Growth is measured at the partner, not at the point: else shrinking would always pay.
-        row[3], row[4], row[5], row[6], row[7] = nx, ny, nz, x * nx + y * ny + z * nz - gap, -gap
-        for k in range(7):
-            weighted = weight * row[k]
-            for m in range(8):
-                sums[k, m] += weighted * row[m]
-    free = len(system)
-    for k in range(free):
-        for m in range(free):
-            system[k, m] = sums[k, m]
-        system[k, free] = sums[k, 7]
-        system[k, k] += 0.02 if 3 <= k < 6 else 0.02 * LEVER_MM**2  # holds still what no pair decides
-
-
-@kernel
-def _turned(pose: Array, vectors: Array, i: int) -> tuple[float, float, float]:
-    x, y, z = vectors[i, 0], vectors[i, 1], vectors[i, 2]
-    return (
-        pose[0, 0] * x + pose[0, 1] * y + pose[0, 2] * z,
-        pose[1, 0] * x + pose[1, 1] * y + pose[1, 2] * z,
-        pose[2, 0] * x + pose[2, 1] * y + pose[2, 2] * z,
+    steps, converged = icp_steps.iterate(
+        source.points, source.normals, target.arrays, settings.rules, settings.tolerances, trace, pairs
     )
+    return Registration(source, target, settings, trace[: steps + 1], converged, pairs)
 
 
-@kernel
-def _advance(system: Array, pose: Array, after: Array) -> float:
-    """Solve for a turn, a shift and a growth, apply them to the pose, and give their size in mm."""
-    free = len(system)
-    for k in range(free):
-        for m in range(free):
-            factor = (m != k) * system[m, k] / system[k, k]
-            for column in range(free + 1):
-                system[m, column] -= factor * system[k, column]
-    step = np.zeros(7)
-    for k in range(free):
-        step[k] = system[k, free] / system[k, k]
-    x, y, z = step[0] / 2, step[1] / 2, step[2] / 2  # Cayley's formula gives an exact rotation
-    squared, growth = x * x + y * y + z * z, np.exp(step[6])
-    for column in range(4):
-        u, v, w = pose[0, column], pose[1, column], pose[2, column]
-        a, b, c = y * w - z * v, z * u - x * w, x * v - y * u
-        after[0, column] = growth * (u + 2 * (a + y * c - z * b) / (1 + squared))
-        after[1, column] = growth * (v + 2 * (b + z * a - x * c) / (1 + squared))
-        after[2, column] = growth * (w + 2 * (c + x * b - y * a) / (1 + squared))
-        after[3, column] = pose[3, column]
-    for axis in range(3):
-        after[axis, 3] += step[3 + axis]
-    shift = np.sqrt(step[3] ** 2 + step[4] ** 2 + step[5] ** 2)
-    return float(shift + LEVER_MM * (2 * np.sqrt(squared) + abs(step[6])))
+def register(source: Scan, target: Scan, start: Array, settings: IcpSettings | None = None) -> Registration:
+    """ICP of one scan onto another, both in mm, from a start that is within about 10 mm."""
+    moving, fixed = thin(source, PAIR_SPACING_MM), thin(target, PAIR_SPACING_MM)
+    if not len(moving) or not len(fixed):
+        raise FaceError("a scan has too little surface for ICP")
+    return icp(
+        moving.at_most(PAIR_POINTS), Target.of(fixed, PAIR_SPACING_MM), start, settings or IcpSettings()
+    )

@@ -1,7 +1,7 @@
 """`icp`: the distance between two surfaces after ICP, as in section 4.2 of the reconstruction survey."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -9,14 +9,15 @@ import numpy as np
 from facecore.arrays import Array, NamedArrays
 from facecore.geometry.closest import ClosestGrid
 from facecore.geometry.cloud import Cloud, thin
-from facecore.geometry.icp import Registration, Target, icp
+from facecore.geometry.icp import IcpSettings, Registration, Target, icp
 from facecore.geometry.transforms import scaling
 from facecore.methods.protocol import Subject
 
 SPACING_MM = 2.5
 CENTRE, RADIUS_MM = np.array([0, 10, -25]), 85.0  # of the part that is compared
 SOURCE_POINTS = 1000
-TOLERANCES = np.array([5.0, 3, 2, 2, 1.5, 1.5, 1.5, 1.5, 1.5, 1.5])
+RIGID = IcpSettings(first_tolerance_mm=4, last_tolerance_mm=1.5, steps=10)
+SCALING = replace(RIGID, scale=True)
 SCALES = 0.94, 1.0, 1.06  # starts of the search where a size is unknown; ICP refines each
 CAP_MM = 3.0  # no spike, hand or open mouth costs more than this
 LEAST_OVERLAP = 0.08  # of the gallery scan; less than this says nothing
@@ -59,16 +60,16 @@ class SurfaceGallery:
 def _distance(entry: NamedArrays, query: NamedArrays, target: Target) -> float:
     source = _cloud(entry, SOURCE_POINTS)
     if entry["size_known"] and query["size_known"]:
-        return _mean_gap(icp(source, target, np.eye(4), TOLERANCES))
+        return _mean_gap(icp(source, target, np.eye(4), RIGID))
     starts = [scaling(scale * float(query["size"] / entry["size"])) for scale in SCALES]
-    return min(_mean_gap(icp(source, target, start, TOLERANCES, scale=True)) for start in starts)
+    return min(_mean_gap(icp(source, target, start, SCALING)) for start in starts)
 
 
 def _mean_gap(registration: Registration) -> float:
-    paired = registration.partners >= 0
+    paired = registration.pairs.partners >= 0
     if paired.mean() < LEAST_OVERLAP:
         return np.inf
-    return float(np.minimum(np.abs(registration.gaps[paired]), CAP_MM).mean())
+    return float(np.minimum(np.abs(registration.pairs.gaps[paired]), CAP_MM).mean())
 
 
 def _cloud(description: NamedArrays, most: int) -> Cloud:

@@ -1,73 +1,96 @@
-"""Turning a scan upright: the search over scales around an initialiser."""
+"""Turning a scan upright."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-import numpy as np
-
+from facecore.geometry.transforms import scale_of
 from facecore.model.files import builtin_face
 from facecore.model.shape import ShapeModel
-from facecore.pose.hypothesis import Hypothesis
-from facecore.pose.sizes import likely_units, other_scales, unit_of
+from facecore.pose.hypothesis import Hypothesis, examine, settled
+from facecore.pose.manual import Manual
+from facecore.pose.meshsift import meshsift
+from facecore.pose.nose_template import nose_template
+from facecore.pose.protocol import Clue, Initialiser, Probe
+from facecore.pose.search import Search
+from facecore.pose.sizes import likely_units
 from facecore.pose.template import Template, template_of
-from facecore.pose.verdict import Pose, Status, Verdict, judge, upright_pose
-from facecore.pose.voting import voting
+from facecore.pose.verdict import BY_HAND, Pose, Status, Verdict, judge, upright_pose
+from facecore.pose.voting import QUICK, THOROUGH, Voting
 from facecore.registry import Registry
 from facecore.scan import Scan
 from facecore.units import MM_PER_UNIT, check_unit
 
-# Takes a scan, its supposed millimetres per unit, the template, and whether to search thoroughly.
-Initialiser = Callable[[Scan, float, Template, bool], list[Hypothesis]]
-INITIALISERS = Registry[Initialiser]("pose initialiser", "facecore.initialisers", {"voting": voting})
-
-CONVINCING = 0.8  # the confidence that ends the search at once
+DEFAULT_INITIALISER = "voting"
+INITIALISERS = Registry[Initialiser](
+    "pose initialiser",
+    "facecore.initialisers",
+    {"voting": QUICK, "nose-template": nose_template, "meshsift": meshsift, "manual": Manual()},
+)
+FEWEST_TOUCHING = 20  # samples of the template with scan points on them
 
 
 @dataclass(frozen=True, eq=False)
 class Alignment:
     pose: Pose
-    hypotheses: tuple[Hypothesis, ...]  # all that were weighed, the best first
+    hypotheses: tuple[Hypothesis, ...]  # the answer first, then its rivals
+    clues: tuple[Clue, ...] = ()  # the initialiser's own evidence, in the answer's millimetres
 
 
 def align(
-    scan: Scan, *, unit: str | None = None, init: str = "voting", model: ShapeModel | None = None
+    scan: Scan,
+    *,
+    unit: str | None = None,
+    init: str | Initialiser = DEFAULT_INITIALISER,
+    model: ShapeModel | None = None,
 ) -> Alignment:
     """Find the face in a scan. Without a `unit`, the face's size decides it."""
     check_unit(unit)
-    initialiser, template = INITIALISERS[init], template_of(model or builtin_face())
-    found: list[Hypothesis] = []
+    initialiser, template = (
+        INITIALISERS[init] if isinstance(init, str) else init,
+        template_of(model or builtin_face()),
+    )
+    if isinstance(initialiser, Manual):
+        return _by_hand(scan, unit, initialiser, template)
+    if isinstance(initialiser, Voting):
+        search = Search(scan, unit, template)
+        search.run(initialiser, THOROUGH)
+        return _alignment(judge(search.found), search.found, search.clues, unit, template)
 
-    def search(scales: list[float], thorough: bool) -> Verdict:
-        for mm_per_unit in scales:
-            found.extend(initialiser(scan, mm_per_unit, template, thorough))
-            found.sort(key=lambda hypothesis: -hypothesis.evidence.score)
-            if judge(found).confidence > CONVINCING:
-                break
-        return judge(found)
-
-    standard = [MM_PER_UNIT[unit]] if unit in MM_PER_UNIT else likely_units(scan)
-    likeliest = standard[:1]
-    if search(likeliest, False).confidence <= CONVINCING and search(likeliest, True).status is not Status.OK:
-        others = other_scales(scan, unit)
-        verdict = search(others, False)
-        if verdict.status is Status.FAILED or (
-            verdict.status is Status.DOUBTFUL and found[0].mm_per_unit in others
-        ):
-            search(standard[1:] + others, True)
-    for _ in range(3):
-        if judge(found).status is Status.FAILED or not _off_size(best := found[0], unit):
-            break
-        search([best.average_mm_per_unit], True)
-        if found[0] is best:
-            break
-    verdict = judge(found)
-    if verdict.status is Status.FAILED:
-        return Alignment(Pose(verdict, unit=unit), tuple(found))
-    pose = upright_pose(verdict, found[0].fit.estimate, found[0].mm_per_unit, unit, template.model)
-    return Alignment(pose, tuple(found))
+    # Other initialisers know nothing of scale: they get one try, at the size that voting finds.
+    mm_per_unit = MM_PER_UNIT.get(unit or "") or align(scan, unit=unit, model=model).pose.mm_per_unit
+    probe = Probe(scan, mm_per_unit or [*likely_units(scan), 1.0][0])
+    proposal = initialiser(probe, template)
+    found = examine(probe, proposal, template)
+    found[:1] = [settled(best, template) for best in found[:1]]
+    return _alignment(judge(found), found, tuple(proposal.clues), unit, template)
 
 
-def _off_size(best: Hypothesis, unit: str | None) -> bool:
-    """A fit leans towards the size that it was tried at, so one far from that is worth another try."""
-    size_known = (unit or unit_of(best.average_mm_per_unit)) in MM_PER_UNIT
-    return bool(abs(np.log(best.fit.estimate.size)) > (0.12 if size_known else 0.02))
+def _by_hand(scan: Scan, unit: str | None, manual: Manual, template: Template) -> Alignment:
+    """A person's word stands, so the status is `ok`; the confidence is still that of the surface alone."""
+    search = Search(scan, unit, template)
+    if (rough := manual.rough_pose(template.model)) is not None:
+        search.at_scales(manual, [scale_of(rough)])
+        search.settle(manual)
+    elif manual.points:
+        search.run(manual, manual)
+    if search.found and not manual.vouched:
+        verdict = judge(search.found)
+    elif not search.found:
+        verdict = Verdict(
+            Status.FAILED, 0.0, "nothing given: there is no pose, and too few landmarks, to start from"
+        )
+    elif search.found[0].fit.contact.inlying.sum() < FEWEST_TOUCHING:
+        verdict = Verdict(Status.FAILED, 0.0, "not a face: the given pose puts the face beside the scan")
+    else:
+        verdict = replace(judge(search.found), status=Status.OK, reason=BY_HAND)
+    return _alignment(verdict, search.found, search.clues, unit, template)
+
+
+def _alignment(
+    verdict: Verdict, found: list[Hypothesis], clues: tuple[Clue, ...], unit: str | None, template: Template
+) -> Alignment:
+    failed = verdict.status is Status.FAILED
+    return Alignment(
+        Pose(verdict, unit=unit) if failed else upright_pose(verdict, found[0], unit, template.model),
+        tuple(found),
+        clues,
+    )

@@ -26,6 +26,7 @@ class Evidence:
     score: float  # ranks hypotheses, at any scale
     agreement: float  # how closely the scan follows the features that it passes over, up to 1
     relief: float  # how much better its normals follow the features than a featureless head
+    nose_seen: float  # the share of the nose that has scan points on it
 
     @property
     def likeness(self) -> float:
@@ -34,9 +35,10 @@ class Evidence:
 
 
 def rigid_score(template: Template, registration: Registration) -> float:
-    paired = registration.partners >= 0
-    samples, heights = registration.partners[paired], registration.gaps[paired] / RIGID_TOLERANCE_MM
-    votes = _votes(template, samples, heights, np.square(registration.cosines[paired] ** 2))
+    pairs = registration.pairs
+    paired = pairs.partners >= 0
+    samples, heights = pairs.partners[paired], pairs.gaps[paired] / RIGID_TOLERANCE_MM
+    votes = _votes(template, samples, heights, np.square(pairs.cosines[paired] ** 2))
     return float(votes @ (PLAIN_WORTH + template.distinctive[samples]))
 
 
@@ -58,6 +60,7 @@ def weigh(template: Template, cloud: Cloud, fit: Fit) -> Evidence:
         score=float(support @ (PLAIN_WORTH + distinctive) + RELIEF_WORTH * relief - strain / 2),
         agreement=float(support @ distinctive / max((counts > 0) @ distinctive, 1e-9)),
         relief=relief,
+        nose_seen=float(contact.inlying[template.nose].mean()),
     )
 
 

@@ -1,47 +1,99 @@
-"""The pose that three or more landmarks give."""
+"""Starts that a person gives: a rough pose, three or more landmarks, or the nose tip alone."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from facecore.arrays import Array
-from facecore.geometry.cloud import thin
-from facecore.geometry.transforms import procrustes, scale_of, scaling, transform
-from facecore.model.fit import Estimate, Pins, fit_skin
-from facecore.model.shape import Anchors, ShapeModel
-from facecore.pose.evidence import weigh
-from facecore.pose.hypothesis import FIT_STEPS
-from facecore.pose.template import SPACING_MM, template_of
-from facecore.pose.verdict import Pose, Status, Verdict, face_confidence, upright_pose
-from facecore.scan import Scan
+from facecore.geometry.normals import tangents
+from facecore.geometry.transforms import (
+    degrees_between,
+    procrustes,
+    rotation_of,
+    transform,
+    translation,
+)
+from facecore.landmarks import NOSE_TIP, Landmarks, Position
+from facecore.model.fit import Pins
+from facecore.model.shape import ShapeModel
+from facecore.pose.protocol import Clue, Probe, Proposal
+from facecore.pose.template import Template
+from facecore.pose.verdict import Pose
 
 NEARLY_A_LINE_MM = 1.5  # points that stray less than this from a line leave the turn about it open
 AGREEING_MM = 15.0
-SIZE_SPREAD = 0.15  # a few clicks give the size only roughly
+# Around a nose tip: its normal need not point straight ahead, and any turn about it may be the right one.
+_GUESSES = Rotation.from_euler(
+    "zyx",
+    [(spin, yaw, pitch) for spin in range(0, 360, 30) for yaw in (0, -40, 40) for pitch in (0, -30, 30)],
+    degrees=True,
+).as_matrix()
 
 
-def fixes_a_pose(anchors: Anchors, model: ShapeModel) -> bool:
-    places = anchors.on(model.mean)
-    return len(places) >= 3 and bool(np.linalg.svd(places - places.mean(axis=0))[1][1] > NEARLY_A_LINE_MM)
+@dataclass(frozen=True, eq=False)
+class Manual:
+    """The `manual` initialiser. Everything is in the file's own frame and unit."""
+
+    matrix: Array | None = None  # roughly to the upright frame
+    points: Mapping[str, Position] = field(default_factory=dict)
+    vouched: bool = True  # by a person; another program's pose is judged like any other
+
+    @classmethod
+    def of(cls, landmarks: Landmarks, model: ShapeModel) -> "Manual":
+        """From those confirmed points that the model knows."""
+        known = {name: point for name, point in landmarks.items() if name in model.landmark_names}
+        return cls(points={name: p.position for name, p in known.items() if p.position and p.confirmed})
+
+    def rough_pose(self, model: ShapeModel) -> Array | None:
+        """To the template, if what is given fixes one."""
+        if self.matrix is not None or len(self.points) < 3:
+            return self.matrix
+        places, given = model.anchors(list(self.points)).on(model.mean), np.array(list(self.points.values()))
+        if (
+            np.linalg.svd(places - places.mean(axis=0))[1][1] < NEARLY_A_LINE_MM
+            or not np.ptp(given, axis=0).any()
+        ):
+            return None
+        return np.linalg.inv(procrustes(places, given, scale=True))
+
+    def agrees_with(self, pose: Pose, model: ShapeModel) -> bool:
+        """Whether a pose puts most of the points about where they belong."""
+        if pose.matrix is None:
+            return False
+        places = transform(pose.matrix, np.array(list(self.points.values()))) / pose.size
+        return bool(
+            np.median(np.linalg.norm(places - model.anchors(list(self.points)).on(model.mean), axis=1))
+            < AGREEING_MM
+        )
+
+    def error_of(self, pose: Pose, model: ShapeModel) -> tuple[float, float] | None:
+        """Taking the points for the truth: a pose's degrees from upright, and mm from the nose tip."""
+        true = self.rough_pose(model)
+        if true is None or pose.matrix is None:
+            return None
+        nose = np.array(self.points[NOSE_TIP]) if NOSE_TIP in self.points else np.linalg.inv(true)[:3, 3]
+        return degrees_between(pose.matrix, true), float(np.linalg.norm(transform(pose.matrix, nose)))
+
+    def __call__(self, probe: Probe, template: Template) -> Proposal:
+        model, given = template.model, np.array(list(self.points.values())).reshape(-1, 3) * probe.mm_per_unit
+        pins = Pins(model.anchors(list(self.points)), given, model) if self.points else None
+        clues = [Clue("Given points", given)] if self.points else []
+        if (rough := self.rough_pose(model)) is not None:
+            nose = np.linalg.inv(rough)[:3, 3] * probe.mm_per_unit
+            return Proposal([_rigid(rotation_of(rough), nose)], clues, pins=pins)
+        if NOSE_TIP not in self.points or not len(probe.cloud):
+            return Proposal([])
+        nose = np.array(self.points[NOSE_TIP]) * probe.mm_per_unit
+        near = probe.cloud[np.argsort(np.linalg.norm(probe.cloud.points - nose, axis=1))[:8]]
+        outward = np.linalg.svd(near.normals)[2][0]
+        outward *= np.sign(outward @ near.normals.sum(axis=0)) or 1
+        frame = np.vstack([*tangents(outward[None]), outward])
+        return Proposal([_rigid(guess @ frame, nose) for guess in _GUESSES], clues, commits=False, pins=pins)
 
 
-def agrees(pose: Pose, anchors: Anchors, points: Array, model: ShapeModel) -> bool:
-    """Whether a pose puts most of these points, given in the file's frame, about where they belong."""
-    if pose.matrix is None:
-        return False
-    gaps = np.linalg.norm(transform(pose.matrix, points) / pose.size - anchors.on(model.mean), axis=1)
-    return bool(np.median(gaps) < AGREEING_MM)
-
-
-def pose_from_landmarks(
-    scan: Scan, anchors: Anchors, points: Array, model: ShapeModel, unit: str | None
-) -> Pose:
-    """Start from the points, and let the surface finish the job. The confidence is the surface's."""
-    if not np.ptp(points, axis=0).any():
-        return Pose(Verdict(Status.FAILED, 0.0, "the landmarks all lie on one spot"), unit=unit)
-    matrix = np.linalg.inv(procrustes(anchors.on(model.mean), points, scale=True))
-    mm_per_unit = scale_of(matrix)
-    start = Estimate(matrix @ scaling(1 / mm_per_unit), np.zeros(0), np.zeros(0))
-    cloud, pins = thin(scan, SPACING_MM, mm_per_unit), Pins(anchors, points * mm_per_unit, model)
-    template = template_of(model)
-    fit = fit_skin(template.skin, cloud.points, start, FIT_STEPS * 2, SIZE_SPREAD, pins)
-    verdict = Verdict(Status.OK, face_confidence(weigh(template, cloud, fit).likeness), "set by landmarks")
-    return upright_pose(verdict, fit.estimate, mm_per_unit, unit, model)
+def _rigid(rotation: Array, nose: Array) -> Array:
+    turn = np.eye(4)
+    turn[:3, :3] = rotation
+    return turn @ translation(-nose)

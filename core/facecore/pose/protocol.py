@@ -8,6 +8,7 @@ from facecore.arrays import Array
 from facecore.geometry.cloud import Cloud, thin
 from facecore.geometry.transforms import scaling
 from facecore.memo import lazy
+from facecore.model.fit import Pins
 from facecore.pose.template import SPACING_MM, Template
 from facecore.scan import Scan
 
@@ -18,6 +19,7 @@ class Probe:
 
     original: Scan
     mm_per_unit: float
+    part: Cloud | None = None  # of a cluttered scan's cloud, to look at alone
 
     @lazy
     def scan(self) -> Scan:
@@ -27,7 +29,7 @@ class Probe:
     @lazy
     def cloud(self) -> Cloud:
         """Points about 5 mm apart with outward normals, in millimetres."""
-        return thin(self.original, SPACING_MM, self.mm_per_unit)
+        return thin(self.original, SPACING_MM, self.mm_per_unit) if self.part is None else self.part
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +53,7 @@ class Proposal:
     )  # rigid 4×4 transforms from the probe's mm to the template, the best first
     clues: Sequence[Clue] = ()
     commits: bool = True  # the first start is the answer; if False, the fit chooses among them
+    pins: Pins | None = None  # places on the model that the fit must respect
 
 
 Initialiser: TypeAlias = Callable[[Probe, Template], Proposal]

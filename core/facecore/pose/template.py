@@ -16,6 +16,7 @@ from facecore.model.skin import Skin, sample_skin
 SPACING_MM = 5.0
 MODES = 24, 10
 TRUST = {Region.FACE: 1.0, Region.EYE: 0.5, Region.HEAD: 0.05}
+_NOSE = np.array([0, 5, -5])
 _CENTRE, _RADII = np.array([0, 0, -20]), np.array([45, 60, 50])  # of the eyes, nose and mouth together
 
 
@@ -25,6 +26,7 @@ class Template:
     skin: Skin
     target: Target
     distinctive: Array  # for each sample, from 0 to 1: cheeks and brows look like any round thing
+    nose: Array  # which samples lie on the nose
     blurred_normals: Array  # of a head whose features are smoothed away
 
 
@@ -39,5 +41,6 @@ def template_of(model: ShapeModel) -> Template:
         skin=skin,
         target=Target(Cloud(skin.points, skin.normals), skin.trust, skin.grid, SPACING_MM),
         distinctive=(skin.region != Region.HEAD) * np.minimum(1, np.sqrt(central) * bend * 2),
+        nose=np.linalg.norm(skin.points - _NOSE, axis=1) < 22,
         blurred_normals=unit_vectors(skin.normals[around].mean(axis=1)),
     )

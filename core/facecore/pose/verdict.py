@@ -9,16 +9,16 @@ import numpy as np
 from facecore.arrays import Array
 from facecore.geometry.transforms import degrees_between, scale_of, scaling, translation
 from facecore.landmarks import NOSE_TIP
-from facecore.model.fit import Estimate
 from facecore.model.shape import ShapeModel
-from facecore.pose.hypothesis import Hypothesis
+from facecore.pose.hypothesis import MOST_STEPS, Hypothesis
 from facecore.pose.sizes import unit_of
-from facecore.units import MM_PER_UNIT
+from facecore.units import ARBITRARY, MM_PER_UNIT
 
 # At each of these, the confidence is one half. Above that a pose is `ok`.
-ENOUGH_LIKENESS, ENOUGH_MARGIN = 0.26, 0.1
+ENOUGH_LIKENESS, ENOUGH_MARGIN, ENOUGH_NOSE, RESTLESS_MM = 0.26, 0.1, 0.08, 1.5
 NO_FACE_LIKENESS = 0.17
 RIVAL_DEGREES = 20.0
+BY_HAND = "set by hand"
 
 
 class Status(StrEnum):
@@ -32,6 +32,11 @@ class Verdict:
     status: Status
     confidence: float  # from 0 to 1; it orders scans, and is not a probability
     reason: str = ""  # why the status is not `ok`, or that a person set the pose
+
+    @property
+    def cause(self) -> str:
+        """The reason without its measurements, such as "too little face"."""
+        return self.reason.partition(":")[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,48 +56,56 @@ class Pose:
         guess = None if self.matrix is None else scale_of(self.matrix)
         return MM_PER_UNIT.get(self.unit or "", guess)
 
+    def in_unit(self, unit: str | None) -> "Pose":
+        """The same turn and nose tip, once a person has said what the file's unit is."""
+        if unit in (None, self.unit) or self.matrix is None:
+            return self
+        average_mm_per_unit = scale_of(self.matrix) / self.size
+        size = MM_PER_UNIT.get(unit or "", average_mm_per_unit) / average_mm_per_unit
+        return Pose(self.verdict, scaling(size / self.size) @ self.matrix, unit, size)
 
-def upright_pose(
-    verdict: Verdict, estimate: Estimate, mm_per_unit: float, unit: str | None, model: ShapeModel
-) -> Pose:
-    """From a fit of the scan's coordinates times `mm_per_unit`. A known unit is kept exactly."""
-    average_mm_per_unit = mm_per_unit / estimate.size
-    unit = unit or unit_of(average_mm_per_unit)
-    size = MM_PER_UNIT.get(unit, average_mm_per_unit) / average_mm_per_unit
+
+def upright_pose(verdict: Verdict, best: Hypothesis, unit: str | None, model: ShapeModel) -> Pose:
+    """A known unit is kept exactly, however large or small that makes the face."""
+    estimate = best.fit.estimate
     nose_tip = model.place(model.anchors([NOSE_TIP]), estimate.identity, estimate.expression)[0]
-    return Pose(
-        verdict, scaling(size) @ translation(-nose_tip) @ estimate.pose @ scaling(mm_per_unit), unit, size
-    )
+    of_average_size = Pose(verdict, translation(-nose_tip) @ best.matrix, ARBITRARY)
+    return of_average_size.in_unit(unit or unit_of(best.average_mm_per_unit))
 
 
 def judge(hypotheses: Sequence[Hypothesis]) -> Verdict:
-    """The verdict on the first of some hypotheses, which come best first."""
+    """The verdict on the first of some hypotheses. The weakest piece of evidence decides it."""
     if not hypotheses:
-        return Verdict(Status.FAILED, 0.0, "not a face: there is too little surface")
-    best = hypotheses[0]
-    likeness, pose = best.evidence.likeness, best.fit.estimate.pose
-    rivals = [
-        other.evidence.score
-        for other in hypotheses
-        if degrees_between(other.fit.estimate.pose, pose) > RIVAL_DEGREES
-        and other.evidence.likeness > likeness / 2
-    ]
-    margin = 1 - max([0, *rivals]) / max(best.evidence.score, 1)
-    face, lead = face_confidence(likeness), _rising(margin / ENOUGH_MARGIN)
-    confidence = min(face, lead)
-    if likeness < NO_FACE_LIKENESS:
-        return Verdict(Status.FAILED, confidence, "not a face: no eyes, nose or mouth were found")
-    if face < 0.5:
+        return Verdict(Status.FAILED, 0.0, "not a face: no pose could be proposed for this surface")
+    best, evidence = hypotheses[0], hypotheses[0].evidence
+    features = f"{evidence.likeness:.0%} of a face's eyes, nose and mouth were found"
+    if evidence.likeness < NO_FACE_LIKENESS:
         return Verdict(
-            Status.DOUBTFUL, confidence, f"too little face: {likeness:.0%} of the features were found"
+            Status.FAILED, _rising(evidence.likeness / ENOUGH_LIKENESS), f"not a face: only {features}"
         )
-    if lead < 0.5:
-        return Verdict(Status.DOUBTFUL, confidence, "two poses fit about equally well")
-    return Verdict(Status.OK, confidence)
-
-
-def face_confidence(likeness: float) -> float:
-    return _rising(likeness / ENOUGH_LIKENESS)
+    doubts = {
+        f"too little face: only {features}": evidence.likeness / ENOUGH_LIKENESS,
+        f"nose not scanned: only {evidence.nose_seen:.0%} of it has scan points": evidence.nose_seen
+        / ENOUGH_NOSE,
+    }
+    for other in hypotheses[1:]:
+        angle = degrees_between(other.matrix, best.matrix)
+        if angle > RIVAL_DEGREES and other.evidence.likeness > evidence.likeness / 2:
+            share = other.evidence.score / max(evidence.score, 1)
+            reason = (
+                f"two poses fit equally well: another, {angle:.0f} degrees away, has {share:.0%} of the score"
+            )
+            doubts[reason] = (1 - share) / ENOUGH_MARGIN
+    if len(best.fit.trace) >= MOST_STEPS:
+        moved = best.last_move_mm
+        doubts[f"ICP did not settle: the last step still moved the face by {moved:.1f} mm"] = (
+            RESTLESS_MM / moved
+        )
+    reason = min(doubts, key=doubts.__getitem__)
+    confidence = _rising(doubts[reason])
+    return (
+        Verdict(Status.OK, confidence) if confidence >= 0.5 else Verdict(Status.DOUBTFUL, confidence, reason)
+    )
 
 
 def _rising(ratio: float) -> float:

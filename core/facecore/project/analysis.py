@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, is_dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -12,16 +13,19 @@ from facecore.arrays import Array, NamedArrays
 from facecore.geometry.portrait import portrait, whole_view
 from facecore.geometry.raster import Window
 from facecore.geometry.surface import Surface
-from facecore.landmarks import Landmarks, positions
+from facecore.landmarks import Landmarks
 from facecore.memo import lazy
 from facecore.methods import Method, Subject
 from facecore.model.files import builtin_face
 from facecore.model.shape import ShapeModel
-from facecore.pose.align import INITIALISERS, align
-from facecore.pose.manual import agrees, fixes_a_pose, pose_from_landmarks
-from facecore.pose.verdict import Pose, Status, Verdict
+from facecore.pose.align import DEFAULT_INITIALISER, INITIALISERS, Alignment, align
+from facecore.pose.manual import Manual
+from facecore.pose.protocol import Initialiser
+from facecore.pose.verdict import Pose, Status
 from facecore.project.cache import Cache
 from facecore.project.entry import Entry
+from facecore.project.poses import pose_from_json, pose_to_json
+from facecore.project.sidecars import landmarks_beside
 from facecore.scan import Scan
 
 THUMBNAIL_PIXELS = 144
@@ -30,7 +34,7 @@ THUMBNAIL_PIXELS = 144
 @dataclass(frozen=True, eq=False)
 class Settings:
     model: ShapeModel = field(default_factory=builtin_face)
-    init: str | None = None  # naming an initialiser also sets people's landmarks aside
+    init: str | None = None  # naming one, other than manual, sets people's corrections aside
     cache: Cache | None = field(default_factory=Cache)
 
 
@@ -49,33 +53,51 @@ class Analysis:
         return self.entry.content()
 
     @lazy
-    def automatic_pose(self) -> Pose:
-        init, model, unit = self.settings.init or "voting", self.settings.model, self.entry.unit
-
-        def compute() -> NamedArrays:
-            return _packed(align(self.scan, unit=unit, init=init, model=model).pose)
-
-        return _unpacked(self._cached(_version(INITIALISERS[init]), unit, compute))
-
-    @lazy
     def pose(self) -> Pose:
-        """The automatic pose, unless it is in doubt or wrong and people's landmarks give a better one."""
-        pose, model, marks = self.automatic_pose, self.settings.model, self.entry.landmarks
-        names = [name for name, point in marks.items() if point.position and name in model.landmark_names]
-        if self.settings.init or not names or not fixes_a_pose(anchors := model.anchors(names), model):
-            return pose
-        points = positions(marks, names)
-        if pose.verdict.status is Status.OK and agrees(pose, anchors, points, model):
-            return pose
+        """The first that applies of: a named initialiser, a corrected pose, a given start, and voting.
 
-        def compute() -> NamedArrays:
-            return _packed(pose_from_landmarks(self.scan, anchors, points, model, self.entry.unit))
-
-        manual = _unpacked(self._cached("manual", (names, points.tolist(), self.entry.unit), compute))
+        Landmarks then take over where that pose is in doubt, or is plainly wrong.
+        """
+        entry, init, model = self.entry, self.settings.init, self.settings.model
+        if init and init != "manual":
+            return self.pose_by(init)
+        if entry.pose:
+            pose = entry.pose.in_unit(entry.unit)
+        elif entry.start is not None or init:
+            return self.pose_by("manual")
+        else:
+            pose = self.pose_by(DEFAULT_INITIALISER)
+        trusted = pose.verdict.status is Status.OK
+        if self.pointers.rough_pose(model) is None or (trusted and self.pointers.agrees_with(pose, model)):
+            return pose
+        manual = self._pose_from(self.pointers)
         # Swapped or misplaced points must not overturn a pose that the surface bears out better.
-        if pose.verdict.status is Status.OK and manual.verdict.confidence < pose.verdict.confidence:
+        if manual.matrix is None or (trusted and manual.verdict.confidence < pose.verdict.confidence):
             return pose
         return manual
+
+    @lazy
+    def pointers(self) -> Manual:
+        """People's landmarks: the project's if they fix a pose, else those in a file beside the scan."""
+        model = self.settings.model
+        own = Manual.of(self.entry.landmarks, model)
+        if own.rough_pose(model) is not None or not isinstance(self.entry.source, Path):
+            return own
+        return Manual.of(landmarks_beside(self.entry.source), model)
+
+    def pose_by(self, init: str) -> Pose:
+        return self._pose_from(self._initialiser(init))
+
+    def alignment_by(self, init: str | Initialiser) -> Alignment:
+        """With all its evidence, and so never from the cache."""
+        initialiser = self._initialiser(init) if isinstance(init, str) else init
+        return align(self.scan, unit=self.entry.unit, init=initialiser, model=self.settings.model)
+
+    def pose_error(self, init: str = DEFAULT_INITIALISER) -> tuple[float, float] | None:
+        """An initialiser's error in degrees and mm, where landmarks that it never saw give the truth."""
+        if self.pointers.rough_pose(self.settings.model) is None:
+            return None
+        return self.pointers.error_of(self.pose_by(init), self.settings.model)
 
     @lazy
     def subject(self) -> Subject:
@@ -84,7 +106,7 @@ class Analysis:
     def landmarks(self, scheme: Scheme, own: Landmarks | None = None) -> Landmarks:
         """People's points where there are any, and proposals that follow them for the rest."""
         if own is None:
-            own = {} if self.settings.init else self.entry.landmarks
+            own = self.entry.landmarks if self.settings.init in (None, "manual") else {}
         return overlaid(propose(self.subject, scheme, own), own)
 
     @lazy
@@ -120,6 +142,19 @@ class Analysis:
 
         return self._cached("thumbnail", self._posed, compute)["image"]
 
+    def _initialiser(self, name: str) -> Initialiser:
+        if name != "manual":
+            return INITIALISERS[name]
+        if self.entry.pose and self.entry.pose.verdict.status is Status.OK:
+            return Manual(self.entry.pose.matrix)
+        return self.pointers if self.entry.start is None else Manual(self.entry.start, vouched=False)
+
+    def _pose_from(self, initialiser: Initialiser) -> Pose:
+        def compute() -> NamedArrays:
+            return {"json": np.array(pose_to_json(self.alignment_by(initialiser).pose))}
+
+        return pose_from_json(str(self._cached(_version(initialiser), self.entry.unit, compute)["json"]))
+
     @property
     def _posed(self) -> tuple[object, ...]:
         return None if self.pose.matrix is None else self.pose.matrix.tolist(), self.pose.unit, self.pose.size
@@ -136,17 +171,7 @@ def _version(part: object) -> str | None:
     """What tells a method's or an initialiser's results from any other's; None if it may change unseen."""
     if not part.__module__.startswith("facecore.") and not hasattr(part, "version"):
         return None
+    if isinstance(part, Manual):
+        return f"manual {None if part.matrix is None else part.matrix.tolist()} {part.points} {part.vouched}"
     name = getattr(part, "__qualname__", type(part).__qualname__)
     return f"{part.__module__}.{name} {getattr(part, 'version', '')} {part if is_dataclass(part) else ''}"
-
-
-def _packed(pose: Pose) -> NamedArrays:
-    words = np.array([pose.verdict.status, pose.verdict.reason, pose.unit or ""])
-    matrix = np.zeros(0) if pose.matrix is None else pose.matrix.ravel()
-    return {"words": words, "numbers": np.array([pose.verdict.confidence, pose.size, *matrix])}
-
-
-def _unpacked(stored: NamedArrays) -> Pose:
-    (status, reason, unit), (confidence, size, *matrix) = stored["words"].tolist(), stored["numbers"].tolist()
-    verdict = Verdict(Status(status), confidence, reason)
-    return Pose(verdict, np.reshape(matrix, (4, 4)) if matrix else None, unit or None, size)

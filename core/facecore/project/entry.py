@@ -9,11 +9,13 @@ from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
 
+from facecore.arrays import Array
 from facecore.errors import BadFileError
 from facecore.io import find_scans, read_scan
 from facecore.io.causes import unreadable
 from facecore.io.scans import check_readable
 from facecore.landmarks import Landmarks
+from facecore.pose.verdict import Pose
 from facecore.scan import Scan
 
 
@@ -23,6 +25,8 @@ class Entry:
     source: Path | Scan
     unit: str | None = None
     landmarks: Landmarks = field(default_factory=dict)  # confirmed points; they overrule a wrong pose
+    pose: Pose | None = None  # as a person corrected or marked it
+    start: Array | None = None  # a rough pose from another program, for ICP to finish
 
     @property
     def path(self) -> Path:

@@ -11,6 +11,7 @@ from facecore.project.analysis import Settings
 from facecore.project.batch import Batch, Observer
 from facecore.project.cache import Cache
 from facecore.project.entry import Entry
+from facecore.project.poses import starts_for
 from facecore.project.project import Project
 from facecore.units import check_unit
 
@@ -23,11 +24,14 @@ class Options:
     jobs: int | None = None
     cache: bool = True
     project: str | Path | None = None  # without one, no human correction is used
+    poses: str | Path | None = None  # another program's poses.csv, to start from
 
     def __post_init__(self) -> None:
         check_unit(self.units)
         if self.init:
             INITIALISERS[self.init]
+        if self.poses and self.init not in (None, "manual"):
+            raise FaceError(f"the initialiser {self.init} would ignore the given poses")
         if self.jobs is not None and self.jobs < 1:
             raise FaceError(f"jobs must be 1 or more, not {self.jobs}")
 
@@ -41,4 +45,7 @@ class Options:
     def corrected(self, entries: Sequence[Entry]) -> list[Entry]:
         """A unit that a person gave one scan goes before the unit for all."""
         entries = [replace(entry, unit=self.units) for entry in entries]
+        if self.poses:
+            starts = starts_for(entries, Path(self.poses))
+            entries = [replace(entry, start=starts.get(entry)) for entry in entries]
         return Project(self.project, create=False).corrected(entries) if self.project else entries

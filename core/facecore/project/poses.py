@@ -1,12 +1,18 @@
-"""The `poses.csv` file."""
+"""Poses in `poses.csv`, and as JSON for the project and the cache."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from facecore.errors import BadFileError
-from facecore.io import write_table
+import numpy as np
+
+from facecore.arrays import Array
+from facecore.errors import BadFileError, FaceError
+from facecore.io import read_table, write_table
 from facecore.io.tables import Cell
 from facecore.pose.verdict import Pose, Status, Verdict
+from facecore.project.entry import Entry, absolute
+from facecore.retrieval.labels import Labels
 
 MATRIX = [f"m{row}{column}" for row in range(3) for column in range(4)]
 COLUMNS = "file", "status", "confidence", *MATRIX, "unit", "mm_per_unit", "reason"
@@ -32,3 +38,46 @@ def _row(name: str, pose: Pose) -> list[Cell]:
         pose.mm_per_unit,
         verdict.reason,
     ]
+
+
+def starts_for(entries: Sequence[Entry], path: Path) -> dict[Entry, Array]:
+    """A row may name its file with more folders, or fewer, than its entry does."""
+    starts = _read_starts(path)
+    rows = Labels((name, name) for name in starts)
+    try:
+        found = {entry: rows.person(absolute(entry.path).as_posix()) for entry in entries}
+    except FaceError:
+        found = {entry: entry.name for entry in entries}
+    return {entry: starts[name] for entry, name in found.items() if name in starts}
+
+
+def _read_starts(path: Path) -> dict[str, Array]:
+    """The 4×4 matrices in a table of poses, by file name. Rows with no matrix are passed over."""
+    starts: dict[str, Array] = {}
+    for row in read_table(path, ["file", *MATRIX]):
+        numbers = [row.number(column) for column in MATRIX]
+        if all(number is None for number in numbers):
+            continue
+        if None in numbers:
+            raise row.error("the matrix has gaps")
+        matrix = np.vstack([np.array(numbers, float).reshape(3, 4), [0, 0, 0, 1]])
+        strengths = np.linalg.svd(matrix[:3, :3])[1]
+        if np.linalg.det(matrix) <= 0 or strengths[2] < 0.95 * strengths[0]:
+            raise row.error("the matrix is not a turn, a shift and a scale: it mirrors, shears or flattens")
+        if row["file"] in starts:
+            raise row.error(f"{row['file']} has a pose already")
+        starts[row["file"]] = matrix
+    if not starts:
+        raise BadFileError(path, "holds no pose")
+    return starts
+
+
+def pose_to_json(pose: Pose) -> str:
+    matrix = None if pose.matrix is None else pose.matrix.tolist()
+    return json.dumps({**vars(pose.verdict), "matrix": matrix, "unit": pose.unit, "size": pose.size})
+
+
+def pose_from_json(text: str) -> Pose:
+    stored = json.loads(text)
+    verdict = Verdict(Status(stored["status"]), stored["confidence"], stored["reason"])
+    return Pose(verdict, stored["matrix"] and np.array(stored["matrix"]), stored["unit"], stored["size"])

@@ -11,13 +11,14 @@ from pathlib import Path
 from facecore.annotation.schemes import Scheme, load_scheme
 from facecore.errors import BadFileError
 from facecore.landmarks import Point
+from facecore.pose.verdict import Pose
 from facecore.project.cache import Cache
 from facecore.project.entry import Entry, absolute
 from facecore.project.folders import data_folder
 from facecore.project.linking import link, record_of
 from facecore.project.merging import merge
 from facecore.project.store import FILE_NAME, Key, Record, Store
-from facecore.project.work import ASSIGNMENT, POINT, UNIT, Work, point_fact
+from facecore.project.work import ASSIGNMENT, POINT, POSE, UNIT, Work, point_fact, pose_fact
 
 
 def default_project_folder() -> Path:
@@ -63,7 +64,7 @@ class Project:
         return {by_place[place]: Work.of(facts[record.id]) for place, record in linked.items()}
 
     def corrected(self, entries: Sequence[Entry]) -> list[Entry]:
-        """The entries with the units and the landmarks that people gave them."""
+        """The entries with the units, poses and landmarks that people gave them."""
         works = self.attach(entries)
         return [with_work(entry, works[entry]) if entry in works else entry for entry in entries]
 
@@ -97,6 +98,13 @@ class Project:
         values = {Key(record.id, UNIT, "", ""): unit and json.dumps(unit) for record in records}
         self._edit(editor, "Set the unit", values, records)
 
+    def set_poses(self, editor: str, title: str, poses: Mapping[Record, Pose | None]) -> None:
+        """Store corrected or marked poses; None goes back to the automatic one."""
+        values = {
+            Key(r.id, POSE, "", ""): pose_fact(pose, r.content) if pose else None for r, pose in poses.items()
+        }
+        self._edit(editor, title, values, poses)
+
     def assign(self, editor: str, annotator: str, records: Sequence[Record]) -> None:
         values = {Key(record.id, ASSIGNMENT, annotator, ""): "true" for record in records}
         self._edit(editor, f"Assign scans to {annotator}", values, records)
@@ -122,7 +130,7 @@ class Project:
         contents |= {
             json.loads(value)["content"]
             for key, value in values
-            if value and key.scan in scans and key.kind == POINT
+            if value and key.scan in scans and key.kind in (POINT, POSE)
         }
         self.store.forget(scans, places | {record.path for record in records})
         self._ids = {place: scan for place, scan in self._ids.items() if scan not in scans}
@@ -137,11 +145,11 @@ class Project:
 
 
 def with_work(entry: Entry, work: Work) -> Entry:
-    landmarks = {}
-    if work.points:
+    entry = replace(entry, unit=work.unit or entry.unit)
+    if work.points or work.correction:
         with suppress(BadFileError):  # whoever reads the scan will name the cause
-            landmarks = work.current(entry.content())
-    return replace(entry, unit=work.unit or entry.unit, landmarks=landmarks)
+            return replace(entry, landmarks=work.current(entry.content()), pose=work.pose(entry.content()))
+    return entry
 
 
 def random_share(entries: Sequence[Entry], share: float, seed: int | None = None) -> list[Entry]:

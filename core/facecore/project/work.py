@@ -6,9 +6,11 @@ from dataclasses import asdict, dataclass, field
 
 from facecore.annotation.agreement import consensus
 from facecore.landmarks import Point, Source, position_of
+from facecore.pose.verdict import Pose
+from facecore.project.poses import pose_from_json, pose_to_json
 from facecore.project.store import Key
 
-POINT, UNIT, ASSIGNMENT = "point", "unit", "assignment"
+POINT, UNIT, ASSIGNMENT, POSE = "point", "unit", "assignment", "pose"
 
 
 @dataclass(frozen=True)
@@ -17,10 +19,12 @@ class Work:
     points: dict[str, dict[str, Point]] = field(default_factory=dict)  # by author, then by name
     contents: dict[tuple[str, str], str] = field(default_factory=dict)  # of the file when each was set
     assigned: set[str] = field(default_factory=set)  # annotators who are to repeat this scan, blind
+    correction: str | None = None  # of the pose, as `pose_fact` writes it
 
     @classmethod
     def of(cls, facts: Mapping[Key, str]) -> "Work":
-        work = cls(next((json.loads(value) for key, value in facts.items() if key.kind == UNIT), None))
+        shared = {key.kind: value for key, value in facts.items() if key.kind in (UNIT, POSE)}
+        work = cls(json.loads(shared.get(UNIT, "null")), correction=shared.get(POSE))
         for key, value in facts.items():
             if key.kind == ASSIGNMENT:
                 work.assigned.add(key.author)
@@ -31,6 +35,11 @@ class Work:
                 point = Point(position and position_of(position), source, **stored)
                 work.points.setdefault(key.author, {})[key.name] = point
         return work
+
+    def pose(self, content: str) -> Pose | None:
+        """The pose that a person set or marked, unless the file has changed since."""
+        current = self.correction and json.loads(self.correction)["content"] == content
+        return pose_from_json(self.correction) if self.correction and current else None
 
     def by(self, author: str | None) -> dict[str, Point]:
         """One author's points, or for None the consensus of all."""
@@ -54,3 +63,7 @@ class Work:
 
 def point_fact(point: Point, content: str) -> str:
     return json.dumps(asdict(point) | {"content": content})
+
+
+def pose_fact(pose: Pose, content: str) -> str:
+    return json.dumps(json.loads(pose_to_json(pose)) | {"content": content})
