@@ -15,11 +15,10 @@ MOST_KEY_POINTS = 600
 DIRECTIONS, RIVAL_PEAK = 36, 0.8
 REGIONS, BINS = 9, 8
 # Lengths in units of a key point's reach, which grows with its scale.
-ORIENTATION_RADIUS, REGION_DISTANCE, REGION_RADIUS = 1.0, 0.6, 0.5
+ORIENTATION_RADIUS, REGION_DISTANCE, REGION_RADIUS = 0.6, 0.6, 0.5
 BASE_REACH_MM, REACH_PER_SCALE = 15.0, 3.0
-POWER = 0.5
 _COMPASS = np.arange(REGIONS - 1) * 2 * np.pi / (REGIONS - 1)
-_REGION_CENTRES = np.vstack([[0, 0], np.column_stack([np.cos(_COMPASS), np.sin(_COMPASS)])])
+_CENTRES = REGION_DISTANCE * np.vstack([[0, 0], np.column_stack([np.cos(_COMPASS), np.sin(_COMPASS)])])
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +47,6 @@ def meshsift_features(samples: Cloud) -> Features:
 def _describe(space: ScaleSpace, level: int, keys: Array) -> tuple[Array, Array, Array, Array]:
     curvature, scale = space.levels[level], space.scales[level]
     surface, reach = Cloud(space.points, curvature.surface.normals), BASE_REACH_MM + REACH_PER_SCALE * scale
-    surface, shape_index = surface, curvature.shape_index
     owners, frames = _canonical_frames(surface[keys], surface, ORIENTATION_RADIUS * reach)
     points = space.points[keys[owners]]
     around = Neighbourhoods.within((REGION_DISTANCE + REGION_RADIUS) * reach, points, surface.points)
@@ -58,12 +56,10 @@ def _describe(space: ScaleSpace, level: int, keys: Array) -> tuple[Array, Array,
         reach,
         surface.points,
         surface.normals,
-        shape_index,
-        REGION_DISTANCE * _REGION_CENTRES,
-        REGION_RADIUS,
+        curvature.shape_index,
         *around,
     )
-    descriptors = unit_vectors(unit_vectors(histograms**POWER).reshape(len(points), 2 * REGIONS * BINS))
+    descriptors = unit_vectors(unit_vectors(histograms).reshape(len(points), 2 * REGIONS * BINS))
     return points, np.full(len(points), scale), frames, descriptors
 
 
@@ -112,8 +108,6 @@ def _histograms(
     points: Array,
     normals: Array,
     shape_index: Array,
-    centres: Array,
-    radius: float,
     starts: Array,
     members: Array,
 ) -> Array:
@@ -130,7 +124,8 @@ def _histograms(
             low, high, share = _around_circle(np.arctan2(v, u), BINS)
             lean = np.sqrt(u * u + v * v)
             for region in range(REGIONS):
-                weight = 1 - ((x - centres[region, 0]) ** 2 + (y - centres[region, 1]) ** 2) / radius**2
+                squared = (x - _CENTRES[region, 0]) ** 2 + (y - _CENTRES[region, 1]) ** 2
+                weight = 1 - squared / REGION_RADIUS**2
                 if weight > 0:
                     histograms[i, region, 0, below] += weight * (below + 1 - shape)
                     histograms[i, region, 0, below + 1] += weight * (shape - below)

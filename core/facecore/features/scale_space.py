@@ -10,8 +10,8 @@ from facecore.geometry.curvature import Curvature, principal_curvatures
 from facecore.geometry.neighbourhoods import Neighbourhoods
 from facecore.geometry.voxels import Voxels
 
-SPACING_MM = 2.0  # of the samples that a scale space is built on
-SCALES_MM = 2.0 * 2 ** (np.arange(7) / 3)
+SPACING_MM = 2.5  # of the samples that a scale space is built on
+SCALES_MM = SPACING_MM * 2 ** (np.arange(6) / 3)
 WINDOW = np.sqrt(8)  # the radius, in scales, at which a fit's weights spread as that Gaussian does
 RING_MM = 1.6 * SPACING_MM
 FAINTEST = 0.004  # contrast, below which an extremum is noise
@@ -40,7 +40,7 @@ class ScaleSpace:
         """From samples about `SPACING_MM` apart. One windowed fit both smooths and measures each level."""
         levels: list[Curvature] = []
         for scale in scales:
-            support = Voxels(samples.points, 0.75 * scale)  # so that a coarse level costs no more
+            support = Voxels(samples.points, 0.9 * scale)  # so that a coarse level costs no more
             places = Cloud(samples.points, levels[-1].surface.normals) if levels else samples
             levels.append(principal_curvatures(places, WINDOW * scale, support.means, support.counts))
         return cls(samples.points, scales, tuple(levels))

@@ -7,7 +7,7 @@ import numpy as np
 from facecore.arrays import Array
 from facecore.geometry.transforms import procrustes, transform
 
-TRIALS, MOST_TRIALS_KEPT = 20_000, 300
+TRIALS, MOST_FITS = 20_000, 150
 LEVER_MM = 10.0  # a frame's axes count as points this far from its origin
 TOLERANCE_MM, TOLERANCE_DEGREES = 8.0, 35.0
 
@@ -41,10 +41,7 @@ def ransac(source: Frames, target: Frames, rng: np.random.Generator) -> list[Con
         return Consensus(pose, inliers, float(np.sum(1 - squared[inliers])))
 
     found = []
-    explained = np.zeros(len(turns), bool)
     for pair in _rigid_pairs(source, target, turns, rng):
-        if explained[pair].all():
-            continue
         best = consensus(pair)
         while best.inliers.any() and (refitted := consensus(best.inliers)).support > best.support:
             best = refitted
@@ -67,7 +64,7 @@ def _rigid_pairs(source: Frames, target: Frames, turns: Array, rng: np.random.Ge
         & (np.abs(here - there) < TOLERANCE_MM)
         & _alike(np.einsum("ij,ij->i", turns[first], turns[second]))
     )
-    return np.asarray(pairs[rigid & (here > TOLERANCE_MM)][:MOST_TRIALS_KEPT])
+    return np.asarray(pairs[rigid & (here > TOLERANCE_MM)][:MOST_FITS])
 
 
 def _alike(traces: Array) -> Array:

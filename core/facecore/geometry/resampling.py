@@ -8,7 +8,7 @@ from facecore.geometry.sampling import surface_points
 from facecore.geometry.voxels import Voxels
 from facecore.scan import Scan
 
-MOST_SAMPLES = 80_000  # a head and shoulders, 2 mm apart
+MOST_SAMPLES = 80_000  # a whole bust, 2.5 mm apart
 GUIDE_REACH_MM, SPIKE_MM = 6.0, 2.5
 
 

@@ -6,6 +6,7 @@ from facecore.features.matching import match_by_angle
 from facecore.features.meshsift import Features, meshsift_features
 from facecore.features.scale_space import SPACING_MM
 from facecore.geometry.cloud import Cloud
+from facecore.geometry.orientation import one_sided
 from facecore.geometry.ransac import Frames, ransac
 from facecore.geometry.resampling import resample
 from facecore.memo import built_once
@@ -15,13 +16,14 @@ from facecore.pose.hypothesis import distinct
 from facecore.pose.protocol import Clue, Probe, Proposal
 from facecore.pose.template import Template
 
-RATIO = 0.9
-FEWEST_INLIERS = 3
+RATIO = 0.95  # lenient: a feature matches the mean face far less clearly than a rescan of its own
+FEWEST_INLIERS = 7  # up to five agree by chance on a rough ball
 STARTS, APART_MM = 5, 15.0
 
 
 def meshsift(probe: Probe, template: Template) -> Proposal:
-    seen = meshsift_features(resample(probe.original, probe.cloud, SPACING_MM, probe.mm_per_unit))
+    samples = resample(probe.original, one_sided(probe.cloud), SPACING_MM, probe.mm_per_unit)
+    seen = meshsift_features(samples)
     known = _mean_face_features(template)
     matches = match_by_angle(seen.descriptors, known.descriptors, RATIO)
     source = Frames(seen.points[matches.first], seen.frames[matches.first])
