@@ -9,7 +9,6 @@ from facecore.features.scale_space import ScaleSpace
 from facecore.geometry.cloud import Cloud
 from facecore.geometry.neighbourhoods import Neighbourhoods
 from facecore.geometry.normals import tangents, unit_vectors
-from facecore.geometry.voxels import Voxels
 
 MOST_KEY_POINTS = 600
 DIRECTIONS, RIVAL_PEAK = 36, 0.8

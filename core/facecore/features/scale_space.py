@@ -13,7 +13,8 @@ from facecore.geometry.voxels import Voxels
 SPACING_MM = 2.5  # of the samples that a scale space is built on
 SCALES_MM = SPACING_MM * 2 ** (np.arange(6) / 3)
 WINDOW = np.sqrt(8)  # the radius, in scales, at which a fit's weights spread as that Gaussian does
-RING_MM = 1.6 * SPACING_MM
+SUPPORT = 0.75  # the spacing, in scales, of the points that a level is fitted to
+RING_MM = 1.25 * SPACING_MM  # a sample's next neighbours
 FAINTEST = 0.004  # contrast, below which an extremum is noise
 
 
@@ -40,15 +41,15 @@ class ScaleSpace:
         """From samples about `SPACING_MM` apart. One windowed fit both smooths and measures each level."""
         levels: list[Curvature] = []
         for scale in scales:
-            support = Voxels(samples.points, 0.9 * scale)  # so that a coarse level costs no more
+            support = Voxels(samples.points, SUPPORT * scale)  # so that a coarse level costs no more
             places = Cloud(samples.points, levels[-1].surface.normals) if levels else samples
             levels.append(principal_curvatures(places, WINDOW * scale, support.means, support.counts))
         return cls(samples.points, scales, tuple(levels))
 
     def extrema(self, field: list[Array], most: int) -> KeyPoints:
-        """Where a curvature, given for each level, changes with scale more than anywhere near in space or scale.
+        """Where a curvature changes from level to level more than anywhere near, in space or in scale.
 
-        The strongest come first.
+        `field` holds that curvature for each level. The strongest come first.
         """
         contrast = np.diff(field, axis=0) * self.scales[:-1, None]
         ring = Neighbourhoods.within(RING_MM, self.points, self.points)
@@ -65,6 +66,6 @@ def _are_extreme(values: Array, faintest: float, starts: Array, members: Array) 
         sign = np.sign(values[level, i])
         for other in range(max(level - 1, 0), min(level + 2, len(values))):
             for j in members[starts[i] : starts[i + 1]]:
-                if (other == level or j == i) and sign * values[other, j] > sign * values[level, i]:
+                if sign * values[other, j] > sign * values[level, i]:
                     extreme[level, i] = False
     return extreme

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numba
 import numpy as np
 from scipy.spatial import KDTree
 
@@ -11,8 +12,10 @@ from facecore.geometry.neighbourhoods import Neighbourhoods
 from facecore.geometry.normals import tangents, unit_vectors
 
 TERMS = 10  # of a cubic: 1, x, y, x², xy, y², x³, x²y, xy², y³
+_OF_X, _OF_Y = np.array([[0, 1, 0, 2, 1, 0, 3, 2, 1, 0], [0, 0, 1, 0, 1, 2, 0, 1, 2, 3]])  # their powers
+_LANES = 8  # sums over a multiple of this many points leave no slow remainder
 # Where the points leave a term undecided, as along a border, the higher orders give way first.
-_DAMPING = np.array([1e-12, 1e-9, 1e-9, 1e-7, 1e-7, 1e-7, 1e-4, 1e-4, 1e-4, 1e-4])
+_DAMPING = np.array([1e-12, 1e-9, 1e-9, 1e-7, 1e-7, 1e-7, 3e-4, 3e-4, 3e-4, 3e-4])
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,41 +86,65 @@ def _fit_cubics(
     origins: Array, frames: Array, points: Array, weights: Array, radius: float, starts: Array, members: Array
 ) -> Array:
     """Weighted least squares, with lengths in units of the radius."""
-    cubics = np.zeros((len(origins), TERMS))
-    system, row = np.empty((TERMS, 12)), np.zeros(12)  # padded, so that the sums vectorise
+    cubics, system = np.zeros((len(origins), TERMS)), np.empty((TERMS, TERMS + 1))
+    # The normal equations hold few distinct sums: w x^a y^b at [a, b], and w z x^a y^b at [7 + a, b].
+    sums, local = np.empty((11, 7)), np.empty((4, len(points) + _LANES))
+    xs, ys, plain, lifted = local[0], local[1], local[2], local[3]
     for i in range(len(origins)):
-        if starts[i + 1] - starts[i] < TERMS:
+        start, count = starts[i], starts[i + 1] - starts[i]
+        if count < TERMS:
             continue
-        system[:] = 0
-        for j in members[starts[i] : starts[i + 1]]:
-            x = y = z = 0.0
-            for axis in range(3):
-                offset = (points[j, axis] - origins[i, axis]) * (1 / radius)
-                x, y, z = (
-                    x + offset * frames[i, 0, axis],
-                    y + offset * frames[i, 1, axis],
-                    z + offset * frames[i, 2, axis],
-                )
-            row[0], row[1], row[2], row[3], row[4], row[5] = 1, x, y, x * x, x * y, y * y
-            row[6], row[7], row[8], row[9], row[TERMS] = x * x * x, x * x * y, x * y * y, y * y * y, z
+        ox, oy, oz = origins[i, 0], origins[i, 1], origins[i, 2]
+        ax, ay, az = _axis(frames, i, 0, 1 / radius)
+        bx, by, bz = _axis(frames, i, 1, 1 / radius)
+        cx, cy, cz = _axis(frames, i, 2, 1 / radius)
+        for k in range(count):
+            j = np.uint32(members[np.uint64(start + k)])  # unsigned spares the test for a negative index
+            u, v, w = points[j, 0] - ox, points[j, 1] - oy, points[j, 2] - oz
+            x, y, z = u * ax + v * ay + w * az, u * bx + v * by + w * bz, u * cx + v * cy + w * cz
             weight = weights[j] * (1 - x * x - y * y - z * z) ** 2
-            for a in range(TERMS):
-                weighted = weight * row[a]
-                for b in range(12):
-                    system[a, b] += weighted * row[b]
-        _solve(system, cubics[i])
+            xs[k], ys[k], plain[k], lifted[k] = x, y, weight, weight * z
+        for k in range(count, count + _LANES):
+            xs[k] = ys[k] = plain[k] = lifted[k] = 0
+        padded = count + -count % _LANES
+        _sum_powers(plain, xs, ys, padded, sums[:7])
+        _sum_powers(lifted, xs, ys, padded, sums[7:])
+        _solve(sums, system, cubics[i])
     return cubics
 
 
 @kernel
-def _solve(system: Array, solution: Array) -> None:
-    """Damp the normal equations, and eliminate in their upper half."""
-    total = system[0, 0] + 1e-12
+def _axis(frames: Array, i: int, axis: int, length: float) -> tuple[float, float, float]:
+    return frames[i, axis, 0] * length, frames[i, axis, 1] * length, frames[i, axis, 2] * length
+
+
+@numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})  # free to add in any order, so in lanes
+def _sum_powers(factors: Array, xs: Array, ys: Array, count: int, sums: Array) -> None:
+    """The sums of factor x^a y^b. The factors are overwritten."""
+    for a in range(len(sums)):
+        s0 = s1 = s2 = s3 = s4 = s5 = s6 = 0.0
+        for k in range(count):
+            even, square = factors[k], ys[k] * ys[k]
+            odd, fourth = even * ys[k], square * square
+            s0, s2, s4, s6 = s0 + even, s2 + even * square, s4 + even * fourth, s6 + even * square * fourth
+            s1, s3, s5 = s1 + odd, s3 + odd * square, s5 + odd * fourth
+            factors[k] = even * xs[k]
+        for b, total in enumerate((s0, s1, s2, s3, s4, s5, s6)):
+            sums[a, b] = total
+
+
+@kernel
+def _solve(sums: Array, system: Array, solution: Array) -> None:
+    """Lay out the upper half of the damped normal equations, and eliminate."""
     for a in range(TERMS):
-        system[a, a] += _DAMPING[a] * total
+        for b in range(a, TERMS):
+            system[a, b] = sums[_OF_X[a] + _OF_X[b], _OF_Y[a] + _OF_Y[b]]
+        system[a, a] += _DAMPING[a] * (sums[0, 0] + 1e-12)
+        system[a, TERMS] = sums[7 + _OF_X[a], _OF_Y[a]]
     for a in range(TERMS):
+        inverse = 1 / system[a, a]
         for b in range(a + 1, TERMS):
-            factor = system[a, b] / system[a, a]
+            factor = system[a, b] * inverse
             for column in range(b, TERMS + 1):
                 system[b, column] -= factor * system[a, column]
     for a in range(TERMS - 1, -1, -1):

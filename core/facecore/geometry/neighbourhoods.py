@@ -24,7 +24,7 @@ class Neighbourhoods(NamedTuple):
         found = cls(np.zeros(len(places) + 1, np.int64), np.empty(most + 1, np.int32))
         bounds = np.append(0, np.cumsum(counts))
         _collect(radius, np.array(places), of_place, cubes.neighbours, bounds, points[order], order, *found)
-        return cls(found.starts, found.members[: found.starts[-1]].copy())
+        return cls(found.starts, found.members[: found.starts[-1]])
 
     def of(self, place: int) -> Array:
         return self.members[self.starts[place] : self.starts[place + 1]]
@@ -42,15 +42,14 @@ def _collect(
     starts: Array,
     members: Array,
 ) -> None:
-    count = 0
+    count = np.uint64(0)  # unsigned indices spare the test for a negative one
     for i in range(len(places)):
         x, y, z = places[i, 0], places[i, 1], places[i, 2]
         for cube in touching[cube_of[i]]:
             if cube < 0:
                 break
-            for j in range(bounds[cube], bounds[cube + 1]):
-                members[count] = names[j]
-                count += (points[j, 0] - x) ** 2 + (points[j, 1] - y) ** 2 + (
-                    points[j, 2] - z
-                ) ** 2 < radius**2
+            for j in range(np.uint64(bounds[cube]), np.uint64(bounds[cube + 1])):
+                squared = (points[j, 0] - x) ** 2 + (points[j, 1] - y) ** 2 + (points[j, 2] - z) ** 2
+                members[count] = names[j]  # kept only if the count moves on, which needs no branch
+                count += np.uint64(squared < radius**2)
         starts[i + 1] = count

@@ -1,5 +1,7 @@
 """Turning all of a cloud's normals to the same side of the surface."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
@@ -24,15 +26,15 @@ def one_sided(cloud: Cloud) -> Cloud:
     second = np.asarray(KDTree(cloud.points).query(cloud.points, range(2, NEIGHBOURS + 2))[1]).ravel()
     lengths = np.linalg.norm(cloud.points[first] - cloud.points[second], axis=1)
     doubt = (1.05 - np.abs(_cosines(cloud.normals, first, second))) * lengths
-    first, second = minimum_spanning_tree(coo_array((doubt, (first, second)), (count, count))).nonzero()
+    here, there = minimum_spanning_tree(coo_array((doubt, (first, second)), (count, count))).nonzero()
 
     # A graph with a node for each side of each point falls into two halves, one for each side of a piece.
-    flip = count * (_cosines(cloud.normals, first, second) < 0)
-    links = np.append(first, first + count), np.append(second + flip, second + count - flip)
+    flip = count * (_cosines(cloud.normals, here, there) < 0)
+    links = np.append(here, here + count), np.append(there + flip, there + count - flip)
     sides = connected_components(coo_array((np.ones(len(links[0])), links), (2 * count, 2 * count)))[1]
     front, back = np.split(sides, 2)
     votes = np.bincount(front, minlength=2 * count) + np.linspace(0, 0.5, 2 * count)  # never a tie
-    return Cloud(cloud.points, np.where((votes[front] > votes[back])[:, None], cloud.normals, -cloud.normals))
+    return replace(cloud, normals=cloud.normals * np.sign(votes[front] - votes[back])[:, None])
 
 
 def _cosines(normals: Array, first: Array, second: Array) -> Array:

@@ -40,8 +40,10 @@ def ransac(source: Frames, target: Frames, rng: np.random.Generator) -> list[Con
         inliers = (squared < 1) & _alike(turns @ pose[:3, :3].ravel())
         return Consensus(pose, inliers, float(np.sum(1 - squared[inliers])))
 
-    found = []
+    found: list[Consensus] = []
     for pair in _rigid_pairs(source, target, turns, rng):
+        if any(each.inliers[pair[0]] and each.inliers[pair[1]] for each in found):
+            continue  # it would only lead to that pose again
         best = consensus(pair)
         while best.inliers.any() and (refitted := consensus(best.inliers)).support > best.support:
             best = refitted

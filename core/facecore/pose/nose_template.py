@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from facecore.arrays import Array
 from facecore.geometry.cloud import Cloud
 from facecore.geometry.curvature import principal_curvatures
-from facecore.geometry.icp import icp
+from facecore.geometry.icp import IcpSettings, icp
 from facecore.geometry.orientation import one_sided
 from facecore.geometry.placing import Patch, spins_about_z
 from facecore.geometry.resampling import resample
@@ -17,6 +17,7 @@ from facecore.geometry.transforms import transform
 from facecore.memo import built_once
 from facecore.model.shape import Region
 from facecore.model.skin import sample_skin
+from facecore.pose.hypothesis import RIGID
 from facecore.pose.protocol import Clue, Probe, Proposal
 from facecore.pose.template import SPACING_MM, Template
 
@@ -24,7 +25,7 @@ NOSE_RADIUS_MM, FACE_RADIUS_MM, HOLD_RADIUS_MM = 30.0, 90.0, 11.0
 FINE_MM = 2.5
 MOST_SITES, SPINS, REFINED = 1500, 12, 60
 ROUGH_MM, CLOSE_MM = 4.0, 2.0  # the gap at which a point counts neither for a template nor against it
-NOSE_STEPS, FACE_STEPS = np.array([5.0, 4, 3, 3, 2, 2, 2, 2]), np.array([10.0, 8, 6, 5, 4, 4, 4, 4])
+NOSE_ICP = IcpSettings(first_tolerance_mm=5, last_tolerance_mm=2, steps=8)
 STARTS, APART_MM = 5, 15.0
 WEAKEST_CM2 = 3.0  # a scan whose likeliest nose scores less has none
 FLAT = 0.97  # length of the mean normal, above which a place has no relief: a wall fits the side of a nose
@@ -81,7 +82,7 @@ def _refine(surface: Cloud, placings: Array, nose: Patch) -> tuple[Array, Array]
         placings, KDTree(surface.points).query_ball_point(_tips(placings), nose.radius + 2 * SPACING_MM)
     ):
         near = surface[np.array(members, int)]
-        poses.append(icp(near, nose.target, placing, NOSE_STEPS).pose)
+        poses.append(icp(near, nose.target, placing, NOSE_ICP).pose)
         flat = not len(near) or np.linalg.norm(near.normals.mean(axis=0)) > FLAT
         scores.append(0.0 if flat else nose.agreement(near, poses[-1], CLOSE_MM))
     return np.array(scores) * FINE_MM**2 / 100, np.array(poses)
@@ -91,7 +92,7 @@ def _orient(cloud: Cloud, nose_pose: Array, face: Patch) -> Array:
     """Spin the face template about the tip and let it settle. It may not wander off to another nose."""
     tip = _tips(nose_pose)
     near = cloud[np.linalg.norm(cloud.points - tip, axis=1) < face.radius].at_most(300)
-    settled = [icp(near, face.target, spin @ nose_pose, FACE_STEPS).pose for spin in spins_about_z(SPINS)]
+    settled = [icp(near, face.target, spin @ nose_pose, RIGID).pose for spin in spins_about_z(SPINS)]
     faithful = [pose for pose in settled if np.linalg.norm(transform(pose, tip)) < APART_MM]
     return max([nose_pose, *faithful], key=lambda pose: face.agreement(near, pose, ROUGH_MM))
 
