@@ -1,9 +1,8 @@
 """Status marks. They differ in shape and in words, not only in colour."""
 
 from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QImage, QPainter
 
-from faceviewer.shell.item import Item
 from faceviewer.shell.theme import Theme
 
 _LOOKS = {  # icon and colour
@@ -12,6 +11,7 @@ _LOOKS = {  # icon and colour
     "failed": ("close-octagon", "bad"),
     "unreadable": ("file-alert", "bad"),
     "waiting": ("clock-outline", "muted"),
+    "wrong": ("thumb-down", "bad"),
     "to do": ("circle-outline", "muted"),
     "done": ("check-circle", "good"),
     "flagged": ("flag", "warning"),
@@ -33,11 +33,11 @@ def paint_line(painter: QPainter, line: QRect, text: str) -> None:
     painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, elided)
 
 
-def paint_thumbnail(painter: QPainter, area: QRect, theme: Theme, item: Item) -> None:
+def paint_thumbnail(painter: QPainter, area: QRect, theme: Theme, picture: QImage | None) -> None:
     paint_ground(painter, area, theme.colours.stage)
-    if item.thumbnail:
+    if picture:
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.drawImage(area, item.thumbnail)
+        painter.drawImage(area, picture)
 
 
 def paint_ground(painter: QPainter, area: QRect, colour: str) -> None:

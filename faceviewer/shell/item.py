@@ -4,11 +4,32 @@ from dataclasses import dataclass, field
 
 from PySide6.QtGui import QImage
 
+from facecore import BadFileError
+from facecore.pose.align import DEFAULT_INITIALISER
 from facecore.pose.verdict import Pose, Status
+from facecore.project.analysis import Analysis
 from facecore.project.entry import Entry
 from facecore.project.project import with_work
 from facecore.project.work import Work
 from facecore.units import ARBITRARY
+from faceviewer.viewport.images import to_image
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What a worker finds out about a scan."""
+
+    content: str
+    pose: Pose
+    thumbnail: QImage
+    error: tuple[float, float] | None
+    automatic: Pose | None
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> "Findings":
+        pose, error = analysis.pose, analysis.pose_error()
+        automatic = analysis.pose_by(DEFAULT_INITIALISER) if error or analysis.entry.pose else None
+        return cls(analysis.content, pose, to_image(analysis.thumbnail), error, automatic)
 
 
 @dataclass(eq=False)
@@ -17,6 +38,8 @@ class Item:
     work: Work = field(default_factory=Work)
     content: str = ""
     pose: Pose | None = None
+    error: tuple[float, float] | None = None  # of voting, in degrees and mm, where landmarks give the truth
+    automatic: Pose | None = None  # voting's, where the error is known or the pose is a person's
     thumbnail: QImage | None = None
     problem: str = ""  # why the file cannot be used
     flags: dict[str, str] = field(default_factory=dict)  # on the annotator's points
@@ -45,6 +68,12 @@ class Item:
     def unit(self) -> str:
         unit = self.pose.unit if self.pose else None
         return "size unknown" if unit == ARBITRARY else unit or ""
+
+    def take(self, result: Findings | BadFileError) -> None:
+        if isinstance(result, BadFileError):
+            self.problem = result.cause
+        else:
+            vars(self).update(vars(result), problem="")
 
     def corrected(self) -> Entry:
         """With people's corrections. It reads the file, so call it in a job."""

@@ -5,11 +5,11 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import TypeAlias
 
-import numpy as np
 from PySide6.QtCore import QObject
 
-from facecore.geometry.transforms import degrees_between
+from facecore.pose.comparison import difference
 from facecore.project.analysis import Analysis
+from facecore.project.project import with_work
 from facecore.project.store import Record
 from faceviewer.shell.item import Item
 from faceviewer.shell.jobs import Job
@@ -26,6 +26,10 @@ class Loaded:
     record: Record
     display: Display
 
+    def current_analysis(self) -> Analysis:
+        """Of the scan in memory, with what people have said of it since it was loaded."""
+        return self.analysis.for_entry(with_work(self.item.entry, self.item.work, self.record.content))
+
     @property
     def outdated(self) -> bool:
         """A pose that has merely been refined does not count: the scan must hold still under the cursor."""
@@ -34,10 +38,8 @@ class Loaded:
             return False
         if self.item.content != self.record.content or now.unit != then.unit:
             return True
-        if now.matrix is None or then.matrix is None:
-            return now.matrix is not then.matrix
-        nose_moved = np.linalg.norm((now.matrix @ np.linalg.inv(then.matrix))[:3, 3])
-        return bool(degrees_between(now.matrix, then.matrix) > 6 or nose_moved > 6)
+        apart = difference(now, then)
+        return max(apart) > 6 if apart else now.matrix is not then.matrix
 
 
 Receiver: TypeAlias = Callable[[Loaded | Exception], object]

@@ -144,7 +144,9 @@ class _Row(QStyledItemDelegate):
         item, area = self._scans.shown[index.row()], option.rect.adjusted(6, 1, -6, -1)
         if option.state & QStyle.StateFlag.State_Selected:
             badges.paint_ground(painter, area, self._theme.colours.selected)
-        badges.paint_thumbnail(painter, QRect(area.left() + 4, area.top() + 4, 52, 52), self._theme, item)
+        badges.paint_thumbnail(
+            painter, QRect(area.left() + 4, area.top() + 4, 52, 52), self._theme, item.thumbnail
+        )
         line = QRect(area.left() + 64, area.top() + 10, area.width() - 68, 20)
         painter.setPen(QColor(self._theme.colours.text))
         badges.paint_line(painter, line, item.name)

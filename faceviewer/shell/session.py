@@ -10,10 +10,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from facecore import METHODS, BadFileError
 from facecore.annotation.schemes import Scheme
-from facecore.arrays import Array
 from facecore.geometry.icp_steps import is_compiled
 from facecore.methods import DEFAULT_METHOD
-from facecore.pose.verdict import Pose
 from facecore.project.analysis import Analysis
 from facecore.project.batch import Batch
 from facecore.project.cache import Cache
@@ -22,9 +20,8 @@ from facecore.project.options import Options
 from facecore.project.project import Project
 from facecore.project.store import Edit, StoreError
 from facecore.project.work import Work
-from faceviewer.shell.item import Item
+from faceviewer.shell.item import Findings, Item
 from faceviewer.shell.jobs import Job, Jobs, Latest
-from faceviewer.viewport.images import to_image
 
 WATCH_MS = 2000  # between looks for another window's edits
 
@@ -150,7 +147,7 @@ class Session(QObject):
 
     def set_work(self, item: Item, work: Work) -> None:
         if work != item.work:
-            moves_pose = work.unit != item.work.unit or work.points != item.work.points
+            moves_pose = replace(work, assigned=item.work.assigned) != item.work
             item.work = work
             self.work_changed.emit(item)
             if moves_pose:
@@ -224,11 +221,11 @@ class Session(QObject):
         fresh, self._stale = any(not item.analysed for item in items), set()
         waiting = {item.entry: item for item in items}
 
-        def task(found: Analysis) -> tuple[str, Pose, Array]:
+        def task(found: Analysis) -> Findings:
             analysis = Analysis(waiting[found.entry].corrected(), self.settings)
             if self.settings.cache:
                 analysis.description(METHODS[DEFAULT_METHOD])  # while the scan is in memory anyway
-            return analysis.content, analysis.pose, analysis.thumbnail
+            return Findings.of(analysis)
 
         def work(job: Job) -> None:
             stage = (
@@ -268,11 +265,8 @@ class Session(QObject):
         for item in self.items:
             self.set_work(item, works.get(item.entry, Work()))
 
-    def _take_result(self, item: Item, result: tuple[str, Pose, Array] | BadFileError) -> None:
-        if isinstance(result, BadFileError):
-            item.problem = result.cause
-        else:
-            item.problem, item.content, item.pose, item.thumbnail = "", *result[:2], to_image(result[2])
+    def _take_result(self, item: Item, result: Findings | BadFileError) -> None:
+        item.take(result)
         self.item_changed.emit(item)
 
     def _analysis_done(self) -> None:

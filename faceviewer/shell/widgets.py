@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QPushButton,
     QTableView,
+    QTabWidget,
     QWidget,
 )
 
@@ -54,6 +55,14 @@ def column(
 
 def row(*parts: QWidget | None, margin: int = 0, spacing: int = 8, stretch: QWidget | None = None) -> QWidget:
     return _box(QBoxLayout.Direction.LeftToRight, parts, margin, spacing, stretch)
+
+
+def tabs(pages: dict[str, QWidget]) -> QTabWidget:
+    widget = QTabWidget(documentMode=True)
+    widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    for title, page in pages.items():
+        widget.addTab(page, title)
+    return widget
 
 
 def form(fields: dict[str, QWidget]) -> QWidget:

@@ -12,8 +12,6 @@ from faceviewer.viewport.camera import FAR_MM, Camera
 from faceviewer.viewport.display import Display, Shading
 
 LIGHTS = ((0.45, 0.6, 1), 0.78), ((-0.9, -0.1, 0.6), 0.3)
-CURVATURE_LIMIT = 0.12  # per mm
-CURVATURE_COLOURS = "#2f6db5", "#f2efe9", "#c8452f"
 
 
 class Canvas(QtInteractor):
@@ -43,9 +41,11 @@ class Canvas(QtInteractor):
         self._actor.prop.ambient = 0.17
         for twin in self._twins:
             twin.on = False
+        self._ghost = pv.Actor(pv.DataSetMapper(pv.PolyData()))
+        self._ghost.prop.lighting, self._ghost.visibility = False, False
         self.renderer.AddActor(self._actor)
+        self.renderer.AddActor(self._ghost)
         self.renderer.GetActiveCamera().ParallelProjectionOn()
-        self._colour_map = pv.LookupTable(cmap=_blend(CURVATURE_COLOURS))
         self._spacing = 0.0
 
     def draw(self, display: Display | None, mesh: pv.PolyData | None, shading: Shading) -> None:
@@ -61,8 +61,6 @@ class Canvas(QtInteractor):
         mapper.scalar_visibility = coloured and not textured
         mapper.SetScalarModeToUsePointFieldData()
         mapper.SelectColorArray(shading.value)
-        mapper.SetLookupTable(self._colour_map)
-        mapper.SetScalarRange(-CURVATURE_LIMIT, CURVATURE_LIMIT)
         if textured:
             self._texture.SetInputData(display.texture)
         self._actor.SetTexture(self._texture if textured else None)
@@ -73,6 +71,16 @@ class Canvas(QtInteractor):
             (0.65, 0.55) if textured else (0.45, 0.55) if coloured else (0.17, 0.95)
         )
         self._spacing = display.spacing
+
+    def place(self, matrix: Array) -> None:
+        self._actor.user_matrix = matrix
+
+    def show_ghost(self, mesh: pv.PolyData | None, colour: str) -> None:
+        """A second surface, as a net through which the scan stays visible."""
+        self._ghost.visibility = mesh is not None
+        if mesh is not None:
+            self._ghost.mapper.SetInputData(mesh)
+            self._ghost.prop.color = colour
 
     def look(self, camera: Camera, size: QPointF) -> None:
         mm_per_pixel = camera.span / max(min(size.x(), size.y()), 1)
@@ -92,9 +100,3 @@ class Canvas(QtInteractor):
         self._actor.visibility = True
         self.grabFramebuffer()  # type: ignore[no-untyped-call]
         self._actor.visibility = False
-
-
-def _blend(colours: tuple[str, ...]) -> list[str]:
-    stops: Array = np.array([pv.Color(colour).float_rgb for colour in colours])
-    places, steps = np.linspace(0, 1, len(stops)), np.linspace(0, 1, 64)
-    return [pv.Color(rgb).hex_rgb for rgb in np.column_stack([np.interp(steps, places, c) for c in stops.T])]

@@ -1,5 +1,6 @@
 """A scan as the view draws it. Jobs build it, so the window only has to hand it to OpenGL."""
 
+from collections.abc import Callable
 from enum import StrEnum
 
 import numpy as np
@@ -7,7 +8,7 @@ import pyvista as pv
 from scipy.spatial import KDTree
 
 from facecore.arrays import Array
-from facecore.geometry.cloud import thin
+from facecore.geometry.cloud import Cloud, thin
 from facecore.geometry.curvature import mean_curvature
 from facecore.geometry.normals import vertex_normals
 from facecore.geometry.portrait import whole_view
@@ -18,6 +19,7 @@ from facecore.memo import lazy
 from facecore.pose.verdict import Pose
 from facecore.scan import Scan
 from faceviewer.viewport.camera import FAR_MM, Camera
+from faceviewer.viewport.fields import CURVATURE
 
 STAND_IN_TRIANGLES = 60_000
 LARGEST_TEXTURE = 4096
@@ -48,15 +50,23 @@ class Display:
         if scan.texture:
             step = -(-max(scan.texture.image.shape) // LARGEST_TEXTURE)
             self.texture = pv.Texture(np.ascontiguousarray(scan.texture.image[::step, ::step])).to_image()
-        self.curvature: Array | None = None
+        self.curvature: Array | None = None  # as colours
         self._build()
 
     def add_curvature(self) -> None:
         """Takes up to a second: call it in a job."""
         if self.curvature is None:
             cloud, vertices = thin(self._scan, CURVATURE_SCALE_MM), self._scan.vertices
-            self.curvature = mean_curvature(cloud, vertices) if len(cloud) else np.zeros(len(vertices))
+            values = mean_curvature(cloud, vertices) if len(cloud) else np.zeros(len(vertices))
+            self.curvature = _bytes(CURVATURE.rgb(values))
             self._build()
+
+    def painted(self, colours_at: Callable[[Cloud], Array]) -> pv.PolyData:
+        """A light copy whose plain shading has the colours, from 0 to 1, that a function gives it."""
+        mesh = self.stand_in.copy(deep=False)
+        points = Cloud(np.array(mesh.points, float), np.array(mesh.point_data.active_normals, float))
+        mesh.point_data.set_array(_bytes(colours_at(points)), Shading.PLAIN.value)
+        return mesh
 
     def hit(self, origin: Array, direction: Array) -> Array | None:
         found = self.surface.hit(transform(self.to_file, origin), self.to_file[:3, :3] @ direction)
@@ -127,6 +137,10 @@ class Display:
         if not len(cloud):
             return np.tile([0.0, 0, 1], (len(self._scan.vertices), 1))
         return np.asarray(cloud.normals[KDTree(cloud.points).query(self._scan.vertices)[1]])
+
+
+def _bytes(colours: Array) -> Array:
+    return (255 * colours).astype(np.uint8)
 
 
 def _single(values: Array) -> Array:

@@ -4,16 +4,20 @@ from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
+import pyvista as pv
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QNativeGestureEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from facecore.arrays import Array
+from facecore.geometry.cloud import Cloud
+from facecore.geometry.transforms import transform
 from faceviewer.shell.theme import Theme
 from faceviewer.viewport import captions
 from faceviewer.viewport.camera import FAR_MM, Camera
 from faceviewer.viewport.canvas import Canvas
 from faceviewer.viewport.display import Display, Shading
+from faceviewer.viewport.fields import CURVATURE, ColourScale
 
 CLICK_PIXELS = 4  # a press that moves less than this is a click
 DEGREES_PER_PIXEL = 0.35
@@ -24,7 +28,7 @@ class Tool(Protocol):
 
     def click(self, at: QPointF, *, plain: bool) -> None: ...
 
-    def grab(self, at: QPointF) -> bool:
+    def grab(self, at: QPointF, keys: Qt.KeyboardModifier) -> bool:
         """Whether a drag that starts here is the tool's."""
 
     def drag(self, at: QPointF, *, released: bool) -> None: ...
@@ -40,6 +44,9 @@ class Viewport(QWidget):
         self.theme, self.camera, self.shading = theme, Camera(), Shading.TEXTURE
         self.display: Display | None = None
         self.tool: Tool | None = None
+        self.placement = np.eye(4)  # from the display's world to the view's
+        self.scale: ColourScale | None = None
+        self._painted: pv.PolyData | None = None
         self.caption = self.message = ""
         self.decorators: list[Callable[[QPainter], None]] = [self._paint_captions]
         self.canvas = Canvas(self)
@@ -57,6 +64,8 @@ class Viewport(QWidget):
         before, self.display, self.caption, self.message = self.display, display, caption, message
         if display and display is not before and not (display.posed and self._was_posed):
             self.set_camera(display.home)
+        if display is not before:
+            self.scale = self._painted = None
         if display:
             self._was_posed = display.posed
         self.redraw()
@@ -71,12 +80,27 @@ class Viewport(QWidget):
         self.shading = shading
         self.redraw()
 
+    def place(self, matrix: Array) -> None:
+        """Move the scan."""
+        self.placement = matrix
+        self.canvas.place(matrix)
+        self._look()
+
+    def set_field(self, scale: ColourScale | None, values_at: Callable[[Cloud], Array] | None = None) -> None:
+        """Colour the scan by a function of points in the display's world, in place of its shading."""
+        self.scale, self._painted = scale, None
+        if self.display and scale and values_at:
+            self._painted = self.display.painted(lambda points: scale.rgb(values_at(points)))
+        self.redraw()
+
     def redraw(self) -> None:
         display, moving = self.display, self._dragging and not self._tool_drag
         self.canvas.renderer.set_background(self.theme.colours.stage)
-        self.canvas.draw(
-            display, (display.stand_in if moving else display.full) if display else None, self.shading
-        )
+        if self._painted is not None:
+            self.canvas.draw(display, self._painted, Shading.PLAIN)
+        else:
+            mesh = (display.stand_in if moving else display.full) if display else None
+            self.canvas.draw(display, mesh, self.shading)
         self._look()
 
     @property
@@ -85,8 +109,11 @@ class Viewport(QWidget):
 
     def project(self, place: Array) -> QPointF:
         """From the view's world to the widget's coordinates."""
-        x, y, _ = self.camera.axes @ (place - self.camera.focus) / self.mm_per_pixel
-        return QPointF(self.width() / 2 + x, self.height() / 2 - y)
+        return QPointF(*self.project_all(place))
+
+    def project_all(self, places: Array) -> Array:
+        offsets = (places - self.camera.focus) @ self.camera.axes[:2].T / self.mm_per_pixel
+        return np.asarray(offsets * [1, -1] + [self.width() / 2, self.height() / 2])
 
     def unproject(self, at: QPointF) -> Array:
         """The place under a position, level with the focus."""
@@ -95,12 +122,10 @@ class Viewport(QWidget):
 
     def pick(self, at: QPointF) -> Array | None:
         """The visible surface under a position."""
-        towards_eye = self.camera.axes[2]
-        return (
-            self.display.hit(self.unproject(at) + FAR_MM * towards_eye, -towards_eye)
-            if self.display
-            else None
-        )
+        back, towards_eye = np.linalg.inv(self.placement), self.camera.axes[2]
+        eye = transform(back, self.unproject(at) + FAR_MM * towards_eye)
+        found = self.display.hit(eye, back[:3, :3] @ -towards_eye) if self.display else None
+        return None if found is None else transform(self.placement, found)
 
     def release(self) -> None:
         """Give back OpenGL's memory; call it when the window closes."""
@@ -129,7 +154,9 @@ class Viewport(QWidget):
         if not self._dragging and (at - self._pressed).manhattanLength() > CLICK_PIXELS:
             self._dragging = True
             self._tool_drag = bool(
-                self.tool and _plain(event.buttons(), event) and self.tool.grab(self._pressed)
+                self.tool
+                and event.buttons() == Qt.MouseButton.LeftButton
+                and self.tool.grab(self._pressed, event.modifiers())
             )
             if self.display and self.display.stand_in is not self.display.full:
                 self.redraw()
@@ -151,7 +178,8 @@ class Viewport(QWidget):
             and pressed is not None
             and (event.position() - pressed).manhattanLength() <= CLICK_PIXELS
         ):
-            self.tool.click(pressed, plain=_plain(event.button(), event))
+            left = event.button() == Qt.MouseButton.LeftButton
+            self.tool.click(pressed, plain=left and event.modifiers() == Qt.KeyboardModifier.NoModifier)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.set_camera(
@@ -183,16 +211,13 @@ class Viewport(QWidget):
 
     def _paint_captions(self, painter: QPainter) -> None:
         captions.paint_text(painter, self.rect(), self.theme.colours, self.caption, self.message)
-        if self.display and self.shading is Shading.CURVATURE and self.display.curvature is not None:
-            captions.paint_curvature_legend(painter, self.rect(), self.theme.colours)
+        curved = self.display and self.shading is Shading.CURVATURE and self.display.curvature is not None
+        if self.scale or curved:
+            captions.paint_scale(painter, self.rect(), self.theme.colours, self.scale or CURVATURE)
 
     def _look(self) -> None:
         self.canvas.look(self.camera, QPointF(self.width(), self.height()))
         self.overlay.update()
-
-
-def _plain(buttons: Qt.MouseButton, event: QMouseEvent) -> bool:
-    return buttons == Qt.MouseButton.LeftButton and event.modifiers() == Qt.KeyboardModifier.NoModifier
 
 
 class Overlay(QWidget):

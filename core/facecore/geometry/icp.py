@@ -93,18 +93,18 @@ class Registration:
     def pose(self) -> Array:
         return np.asarray(self.trace[-1])
 
-    def pairs_at(self, step: int, source: Cloud | None = None) -> Pairs:
-        """Exactly the pairs that a step used, worked out again; or those that other points would have had."""
-        source, settings = self.source if source is None else source, self.settings
-        pairs = Pairs.blank(len(source))
+    def pairs_at(self, step: int) -> Pairs:
+        """Exactly the pairs that a step used, worked out again."""
+        return self._pairs(self.source, self.settings.tolerances[step], self.trace[step])
+
+    def pairs_for(self, points: Cloud, pose: Array) -> Pairs:
+        """Those that other points, or another pose, would have at the end."""
+        return self._pairs(points, self.settings.last_tolerance_mm, pose)
+
+    def _pairs(self, source: Cloud, tolerance: float, pose: Array) -> Pairs:
+        pairs, target = Pairs.blank(len(source)), self.target.arrays
         icp_steps.pair_up(
-            source.points,
-            source.normals,
-            self.target.arrays,
-            settings.rules,
-            settings.tolerances[step],
-            self.trace[step],
-            pairs,
+            source.points, source.normals, target, self.settings.rules, float(tolerance), pose, pairs
         )
         return pairs
 

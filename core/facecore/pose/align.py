@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from facecore.geometry.transforms import scale_of
 from facecore.model.files import builtin_face
 from facecore.model.shape import ShapeModel
-from facecore.pose.hypothesis import Hypothesis, examine, settled
+from facecore.pose.hypothesis import Hypothesis
 from facecore.pose.manual import Manual
 from facecore.pose.meshsift import meshsift
 from facecore.pose.nose_template import nose_template
-from facecore.pose.protocol import Clue, Initialiser, Probe
+from facecore.pose.protocol import Clue, Initialiser
 from facecore.pose.search import Search
 from facecore.pose.sizes import likely_units
-from facecore.pose.template import Template, template_of
+from facecore.pose.template import template_of
 from facecore.pose.verdict import BY_HAND, Pose, Status, Verdict, judge, upright_pose
 from facecore.pose.voting import QUICK, THOROUGH, Voting
 from facecore.registry import Registry
@@ -32,7 +32,8 @@ FEWEST_TOUCHING = 20  # samples of the template with scan points on them
 class Alignment:
     pose: Pose
     hypotheses: tuple[Hypothesis, ...]  # the answer first, then its rivals
-    clues: tuple[Clue, ...] = ()  # the initialiser's own evidence, in the answer's millimetres
+    clues: tuple[Clue, ...] = ()  # the initialiser's own evidence
+    clues_mm_per_unit: float = 1.0  # their points are the file's coordinates times this
 
 
 def align(
@@ -48,26 +49,22 @@ def align(
         INITIALISERS[init] if isinstance(init, str) else init,
         template_of(model or builtin_face()),
     )
+    search = Search(scan, unit, template)
     if isinstance(initialiser, Manual):
-        return _by_hand(scan, unit, initialiser, template)
+        return _by_hand(initialiser, search)
     if isinstance(initialiser, Voting):
-        search = Search(scan, unit, template)
         search.run(initialiser, THOROUGH)
-        return _alignment(judge(search.found), search.found, search.clues, unit, template)
+        return _alignment(judge(search.found), search)
 
     # Other initialisers know nothing of scale: they get one try, at the size that voting finds.
     mm_per_unit = MM_PER_UNIT.get(unit or "") or align(scan, unit=unit, model=model).pose.mm_per_unit
-    probe = Probe(scan, mm_per_unit or [*likely_units(scan), 1.0][0])
-    proposal = initialiser(probe, template)
-    found = examine(probe, proposal, template)
-    found[:1] = [settled(best, template) for best in found[:1]]
-    return _alignment(judge(found), found, tuple(proposal.clues), unit, template)
+    search.once(initialiser, mm_per_unit or [*likely_units(scan), 1.0][0])
+    return _alignment(judge(search.found), search)
 
 
-def _by_hand(scan: Scan, unit: str | None, manual: Manual, template: Template) -> Alignment:
+def _by_hand(manual: Manual, search: Search) -> Alignment:
     """A person's word stands, so the status is `ok`; the confidence is still that of the surface alone."""
-    search = Search(scan, unit, template)
-    if (rough := manual.rough_pose(template.model)) is not None:
+    if (rough := manual.rough_pose(search.template.model)) is not None:
         search.at_scales(manual, [scale_of(rough)])
         search.settle(manual)
     elif manual.points:
@@ -82,15 +79,11 @@ def _by_hand(scan: Scan, unit: str | None, manual: Manual, template: Template) -
         verdict = Verdict(Status.FAILED, 0.0, "not a face: the given pose puts the face beside the scan")
     else:
         verdict = replace(judge(search.found), status=Status.OK, reason=BY_HAND)
-    return _alignment(verdict, search.found, search.clues, unit, template)
+    return _alignment(verdict, search)
 
 
-def _alignment(
-    verdict: Verdict, found: list[Hypothesis], clues: tuple[Clue, ...], unit: str | None, template: Template
-) -> Alignment:
-    failed = verdict.status is Status.FAILED
-    return Alignment(
-        Pose(verdict, unit=unit) if failed else upright_pose(verdict, found[0], unit, template.model),
-        tuple(found),
-        clues,
-    )
+def _alignment(verdict: Verdict, search: Search) -> Alignment:
+    pose = Pose(verdict, unit=search.unit)
+    if verdict.status is not Status.FAILED:
+        pose = upright_pose(verdict, search.found[0], search.unit, search.template.model)
+    return Alignment(pose, tuple(search.found), search.clues, search.clues_mm_per_unit)

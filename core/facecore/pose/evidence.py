@@ -18,7 +18,9 @@ PLAIN_WORTH = 0.2  # of plain skin, against 1.2 for the most distinctive
 RELIEF_WORTH = 1500.0
 # A hand or hair may lie in front of a face, but nothing can lie within it.
 INSIDE_COST, OUTSIDE_COST = 1.5, 0.3
-WHOLE_FACE = 0.13  # the relief times the agreement of a clean frontal scan
+WHOLE_FACE = 0.1  # the relief times the agreement beyond chance, on a clean frontal scan
+CHANCE_AGREEMENT = 0.15
+USUAL_STRAIN, STRAIN_COST = 1.15, 0.5  # bent far enough, the model finds a face in an ear
 
 
 @dataclass(frozen=True)
@@ -27,11 +29,13 @@ class Evidence:
     agreement: float  # how closely the scan follows the features that it passes over, up to 1
     relief: float  # how much better its normals follow the features than a featureless head
     nose_seen: float  # the share of the nose that has scan points on it
+    strain: float  # the root mean square of the identity coefficients
 
     @property
     def likeness(self) -> float:
         """About 1 for a whole face, in proportion for a part of one, and near 0 for anything else."""
-        return max(self.relief, 0) * max(self.agreement, 0) / WHOLE_FACE
+        found = max(self.relief, 0) * max(self.agreement - CHANCE_AGREEMENT, 0) / WHOLE_FACE
+        return max(found - STRAIN_COST * max(self.strain - USUAL_STRAIN, 0), 0)
 
 
 def rigid_score(template: Template, registration: Registration) -> float:
@@ -55,11 +59,12 @@ def weigh(template: Template, cloud: Cloud, fit: Fit) -> Evidence:
     np.maximum.at(support, samples, _votes(template, samples, heights, parallel))
     gains = (parallel - _parallel(normals, template.blurred_normals[samples])) * np.exp(-(heights**2) / 4)
     relief = float(gains @ (distinctive / counts.clip(1))[samples] / distinctive.sum())
-    strain = estimate.identity @ estimate.identity + estimate.expression @ estimate.expression
+    surprise = estimate.identity @ estimate.identity + estimate.expression @ estimate.expression
     return Evidence(
-        score=float(support @ (PLAIN_WORTH + distinctive) + RELIEF_WORTH * relief - strain / 2),
+        score=float(support @ (PLAIN_WORTH + distinctive) + RELIEF_WORTH * relief - surprise / 2),
         agreement=float(support @ distinctive / max((counts > 0) @ distinctive, 1e-9)),
         relief=relief,
+        strain=float(np.sqrt(np.mean(estimate.identity**2))),
         nose_seen=float(contact.inlying[template.nose].mean()),
     )
 

@@ -18,8 +18,8 @@ RIGID = IcpSettings(first_tolerance_mm=10, last_tolerance_mm=4, steps=8)
 RIGID_ALONE = replace(RIGID, steps=30)  # a start that has no rivals is given time to come in
 RIGID_POINTS = 400
 HOPELESS = 0.6  # share of the best rigid score, below which a pose is not worth a fit
-FIT_STEPS = (6, 3), (4, 2), (3, 1.5), (2.5, 1.5), (2.5, 1.5), (2, 1.5)
-FURTHER_STEPS, MOST_STEPS, SETTLED_MM = ((2.5, 1.5), (2.5, 1.5), (2, 1.5)), 24, 0.4
+FIT_STEPS = (8, 3), (6, 3), (5, 2), (4, 2), (3, 2), (2.5, 2)
+FURTHER_STEPS, MOST_STEPS, SETTLED_MM = ((4, 2), (3, 2), (2.5, 2)), 24, 0.4
 HEAD_CENTRE, HEAD_RADIUS_MM = np.array([0, 10, -90]), 190.0
 _PROBES = np.array([[0, 0, 0, 1], [50, 40, -50, 1], [-50, 40, -50, 1], [0, -60, -30, 1]])
 

@@ -20,13 +20,14 @@ KEPT = 12  # hypotheses; a long search would otherwise hold hundreds of fits
 
 class Search:
     def __init__(self, scan: Scan, unit: str | None, template: Template) -> None:
-        self._scan, self._unit, self._template = scan, unit, template
+        self._scan, self.unit, self.template = scan, unit, template
         self.found: list[Hypothesis] = []  # the best first
-        self.clues: tuple[Clue, ...] = ()  # of the try that found the best, in its millimetres
+        self.clues: tuple[Clue, ...] = ()  # of the try that found the best
+        self.clues_mm_per_unit = 1.0
         self._last: Probe | None = None
 
     def run(self, quick: Initialiser, thorough: Initialiser) -> None:
-        unit = self._unit
+        unit = self.unit
         standard = [MM_PER_UNIT[unit]] if unit in MM_PER_UNIT else likely_units(self._scan)
         likeliest = standard[:1]
         if (
@@ -35,6 +36,14 @@ class Search:
         ):
             self._look_further(quick, thorough, standard)
         self.settle(thorough)
+
+    def once(self, initialiser: Initialiser, mm_per_unit: float) -> None:
+        """One try, whose answer stands even if a rival scores better."""
+        probe = self._probe(mm_per_unit)
+        proposal = initialiser(probe, self.template)
+        self.found = examine(probe, proposal, self.template)
+        self.found[:1] = [settled(best, self.template) for best in self.found[:1]]
+        self.clues, self.clues_mm_per_unit = tuple(proposal.clues), mm_per_unit
 
     def at_scales(self, initialiser: Initialiser, scales: Iterable[float]) -> Verdict:
         return self._try(initialiser, map(self._probe, scales))
@@ -50,13 +59,13 @@ class Search:
             if self.found[0] is best:
                 break
         if self.found:
-            self.found[0] = settled(self.found[0], self._template)
+            self.found[0] = settled(self.found[0], self.template)
 
     def _look_further(self, quick: Initialiser, thorough: Initialiser, standard: list[float]) -> None:
         parts = (
             Probe(self._scan, scale, part) for scale in standard for part in sites(self._probe(scale).cloud)
         )
-        others = other_scales(self._scan, self._unit)
+        others = other_scales(self._scan, self.unit)
         if self.at_scales(quick, others).status is Status.OK or self._try(quick, parts).status is Status.OK:
             return
         if judge(self.found).status is Status.FAILED or self.found[0].mm_per_unit not in standard[:1]:
@@ -64,11 +73,11 @@ class Search:
 
     def _try(self, initialiser: Initialiser, probes: Iterable[Probe]) -> Verdict:
         for probe in probes:
-            proposal = initialiser(probe, self._template)
-            new = examine(probe, proposal, self._template)
+            proposal = initialiser(probe, self.template)
+            new = examine(probe, proposal, self.template)
             self.found = best_first([*self.found, *new])[:KEPT]
             if new and self.found[0] in new:
-                self.clues = tuple(proposal.clues)
+                self.clues, self.clues_mm_per_unit = tuple(proposal.clues), probe.mm_per_unit
             if judge(self.found).confidence > CONVINCING:
                 break
         return judge(self.found)
@@ -79,5 +88,5 @@ class Search:
         return self._last
 
     def _off_size(self, best: Hypothesis) -> bool:
-        size_known = (self._unit or unit_of(best.average_mm_per_unit)) in MM_PER_UNIT
+        size_known = (self.unit or unit_of(best.average_mm_per_unit)) in MM_PER_UNIT
         return bool(abs(np.log(best.fit.estimate.size)) > (0.12 if size_known else 0.02))

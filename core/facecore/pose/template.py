@@ -14,8 +14,8 @@ from facecore.model.shape import Region, ShapeModel
 from facecore.model.skin import Skin, sample_skin
 
 SPACING_MM = 5.0
-MODES = 24, 10
-TRUST = {Region.FACE: 1.0, Region.EYE: 0.5, Region.HEAD: 0.05}
+MODES = 40, 14
+TRUST = {Region.FACE: 1.0, Region.EYE: 0.5, Region.HEAD: 0.12}
 _NOSE = np.array([0, 5, -5])
 _CENTRE, _RADII = np.array([0, 0, -20]), np.array([45, 60, 50])  # of the eyes, nose and mouth together
 

@@ -16,7 +16,7 @@ from facecore.units import ARBITRARY, MM_PER_UNIT
 
 # At each of these, the confidence is one half. Above that a pose is `ok`.
 ENOUGH_LIKENESS, ENOUGH_MARGIN, ENOUGH_NOSE, RESTLESS_MM = 0.26, 0.1, 0.08, 1.5
-NO_FACE_LIKENESS = 0.17
+NO_FACE_LIKENESS = 0.19
 RIVAL_DEGREES = 20.0
 BY_HAND = "set by hand"
 
@@ -78,7 +78,7 @@ def judge(hypotheses: Sequence[Hypothesis]) -> Verdict:
     if not hypotheses:
         return Verdict(Status.FAILED, 0.0, "not a face: no pose could be proposed for this surface")
     best, evidence = hypotheses[0], hypotheses[0].evidence
-    features = f"{evidence.likeness:.0%} of a face's eyes, nose and mouth were found"
+    features = f"{min(evidence.likeness, 1):.0%} of a face's eyes, nose and mouth were found"
     if evidence.likeness < NO_FACE_LIKENESS:
         return Verdict(
             Status.FAILED, _rising(evidence.likeness / ENOUGH_LIKENESS), f"not a face: only {features}"

@@ -48,6 +48,12 @@ class Analysis:
     def scan(self) -> Scan:
         return self.entry.read(appearance=self.appearance)
 
+    def for_entry(self, entry: Entry) -> "Analysis":
+        """The same file with other corrections, without reading it again."""
+        other = Analysis(entry, self.settings, self.appearance)
+        vars(other).update(scan=self.scan, content=self.content)
+        return other
+
     @lazy
     def content(self) -> str:
         return self.entry.content()
@@ -132,15 +138,13 @@ class Analysis:
 
     @lazy
     def thumbnail(self) -> Array:
+        return self._cached("thumbnail", self._posed, lambda: {"image": self.picture(self.pose)})["image"]
+
+    def picture(self, pose: Pose, pixels: int = THUMBNAIL_PIXELS) -> Array:
         """RGBA: the upright face, or the scan as it lies in its file where there is no pose."""
-
-        def compute() -> NamedArrays:
-            if self.pose.matrix is None:
-                return {"image": portrait(self.scan, whole_view(self.scan, THUMBNAIL_PIXELS))}
-            window = Window((0, 14 * self.pose.size), 220 * self.pose.size, THUMBNAIL_PIXELS)
-            return {"image": portrait(self.subject.upright, window)}
-
-        return self._cached("thumbnail", self._posed, compute)["image"]
+        if pose.matrix is None:
+            return portrait(self.scan, whole_view(self.scan, pixels))
+        return portrait(self.scan.moved(pose.matrix), Window((0, 14 * pose.size), 220 * pose.size, pixels))
 
     def _initialiser(self, name: str) -> Initialiser:
         if name != "manual":

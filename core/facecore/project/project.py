@@ -144,11 +144,13 @@ class Project:
         self._ids = self._ids | {Path(record.path): record.id for record in records}
 
 
-def with_work(entry: Entry, work: Work) -> Entry:
+def with_work(entry: Entry, work: Work, content: str | None = None) -> Entry:
+    """Work on an earlier state of the file is left out. Without the `content`, this reads the file."""
     entry = replace(entry, unit=work.unit or entry.unit)
     if work.points or work.correction:
         with suppress(BadFileError):  # whoever reads the scan will name the cause
-            return replace(entry, landmarks=work.current(entry.content()), pose=work.pose(entry.content()))
+            content = content or entry.content()
+            return replace(entry, landmarks=work.current(content), pose=work.pose(content))
     return entry
 
 

@@ -15,8 +15,8 @@ from faceviewer.shell import badges
 from faceviewer.shell.session import Session
 from faceviewer.shell.theme import Theme
 from faceviewer.viewport.images import to_image
+from faceviewer.viewport.markers import Marker, paint_marker, paint_ring
 from faceviewer.workspaces.landmark.annotation import Annotation
-from faceviewer.workspaces.landmark.markers import Marker, paint_marker, paint_ring
 
 SIDE = 148
 WINDOW = Window((0, 8), 200, 2 * SIDE)

@@ -1,17 +1,17 @@
 """The inspector: the current point, the close-ups, and tables of points and distances."""
 
 from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtWidgets import QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from facecore.annotation.measurements import DISTANCES, measure
 from facecore.landmarks import Point
 from faceviewer.shell.session import Session
-from faceviewer.shell.widgets import Table, column, label, row
+from faceviewer.shell.widgets import Table, column, label, row, tabs
+from faceviewer.viewport.markers import Marker
 from faceviewer.viewport.view import Viewport
 from faceviewer.workspaces.landmark.annotation import Annotation
 from faceviewer.workspaces.landmark.close_up import Magnifier, Profile
 from faceviewer.workspaces.landmark.guide import Guide
-from faceviewer.workspaces.landmark.markers import Marker
 
 _SIDES = {"_r": " The subject's right.", "_l": " The subject's left."}
 
@@ -26,11 +26,9 @@ class Panel(QWidget):
         self.points, self.distances = Table(["Point", "State"]), Table(["Distance", "Length"])
         self.points.horizontalHeader().hide()
         self.points.clicked.connect(self._picked)
-        self.tabs = QTabWidget(documentMode=True)
-        for title, table in ("Points", self.points), ("Distances", self.distances):
+        self.tabs = tabs({"Points": self.points, "Distances": self.distances})
+        for table in self.points, self.distances:
             table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            self.tabs.addTab(table, title)
-        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         words = column(self.name, self.meaning, self.origin, None, margin=0, spacing=4)
         words.setFixedHeight(self.guide.height())
         layout = QVBoxLayout(self)

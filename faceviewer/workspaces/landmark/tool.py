@@ -6,9 +6,9 @@ from PySide6.QtGui import QPainter
 
 from facecore.arrays import Array
 from faceviewer.viewport.captions import plate
+from faceviewer.viewport.markers import Marker, paint_legend, paint_marker, paint_ring
 from faceviewer.viewport.view import Viewport
 from faceviewer.workspaces.landmark.annotation import Annotation
-from faceviewer.workspaces.landmark.markers import Marker, paint_legend, paint_marker, paint_ring
 
 GRAB_PIXELS = 9
 
@@ -50,8 +50,8 @@ class PointTool(QObject):
         elif name := self._marker_at(at):
             self._annotation.select(name)
 
-    def grab(self, at: QPointF) -> bool:
-        name = self._marker_at(at)
+    def grab(self, at: QPointF, keys: Qt.KeyboardModifier) -> bool:
+        name = self._marker_at(at) if keys == Qt.KeyboardModifier.NoModifier else None
         if name is None or self._annotation.points[name].locked or (place := self.place_of(name)) is None:
             return False
         self._dragged, self._grip = (name, place), self._view.project(place) - at

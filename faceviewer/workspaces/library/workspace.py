@@ -15,7 +15,7 @@ from faceviewer.shell.loader import Follower, Loaded
 from faceviewer.shell.widgets import button, choice, column, form, label
 from faceviewer.shell.workspace import NO_SCANS, Context, Workspace
 from faceviewer.viewport.view import Viewport
-from faceviewer.words import counted
+from faceviewer.words import counted, sentence
 
 UNIT_TITLES = ["From the face's size", "Millimetres", "Centimetres", "Metres", "Inches", "Unknown size"]
 UNIT_CHOICES = None, *UNITS
@@ -109,7 +109,7 @@ class LibraryWorkspace(Workspace):
             return
         pose, scan = item.pose or (loaded and loaded.analysis.pose), loaded and loaded.analysis.scan
         self.name.setText(item.name)
-        self.reason.setText(item.reason and item.reason[0].upper() + item.reason[1:] + ".")
+        self.reason.setText(sentence(item.reason))
         self.unit.setCurrentIndex(UNIT_CHOICES.index(item.work.unit))
         self.unit.setEnabled(not item.problem)
         texts = _pose_facts(pose) if pose else {"Pose": item.status}

@@ -173,9 +173,7 @@ class RetrieveWorkspace(Workspace):
 
     def _show_ranking(self, ranking: Ranking) -> None:
         if not ranking.matches:
-            self._wait(
-                "No face was found in the query.\nThree clicks in the Landmark workspace set its pose."
-            )
+            self._wait("No face was found in the query.\nThe Align workspace shows why, and mends it.")
             return
         self.ranking, named = ranking, {item.name: item for item in self.session.items}
         self.cards.set_results([(named[name], distance) for name, distance in ranking.matches])

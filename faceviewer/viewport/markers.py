@@ -1,13 +1,14 @@
 """How points look. Each state has its own shape."""
 
 from enum import Enum
+from functools import partial
 
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt
+from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 
 from facecore.landmarks import Point, Source
 from faceviewer.shell.theme import DARK, Colours
-from faceviewer.viewport.captions import plate
+from faceviewer.viewport.captions import paint_key
 
 
 class Marker(Enum):
@@ -66,18 +67,7 @@ def paint_ring(
 
 
 def paint_legend(painter: QPainter, area: QRect, colours: Colours, markers: list[Marker]) -> None:
-    rows = [marker.value for marker in markers] + ["uncertainty"] * (Marker.PROPOSED in markers)
-    if not rows:
-        return
-    width = max(map(painter.fontMetrics().horizontalAdvance, rows)) + 42
-    box = QRect(12, area.bottom() - 20 - 20 * len(rows), width, 20 * len(rows) + 8)
-    plate(painter, box, colours)
-    for number, text in enumerate(rows):
-        line = QRectF(box.left() + 30, box.top() + 4 + 20 * number, width, 20)
-        painter.setPen(QColor(colours.text))
-        painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, text)
-        at = QPointF(box.left() + 16, line.center().y())
-        if number < len(markers):
-            paint_marker(painter, at, markers[number])
-        else:
-            paint_ring(painter, at, 7, Qt.PenStyle.DotLine)
+    rows = {marker.value: partial(paint_marker, painter, marker=marker) for marker in markers}
+    if Marker.PROPOSED in markers:
+        rows["uncertainty"] = partial(paint_ring, painter, radius=7, style=Qt.PenStyle.DotLine)
+    paint_key(painter, area, colours, rows)

@@ -1,0 +1,77 @@
+"""Cards with a picture of a scan, a badge and a few lines: in a sheet, or in one strip."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QRect, QSize, QStringListModel, Qt, Signal
+from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtWidgets import QAbstractItemView, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from faceviewer.shell import badges
+from faceviewer.shell.scan_list import Index
+from faceviewer.shell.theme import Theme
+
+
+@dataclass(frozen=True)
+class Card:
+    title: str
+    picture: QImage | None
+    status: str
+    detail: str
+    lines: tuple[str, ...]
+
+
+class Sheet(QListView):
+    picked = Signal()
+
+    def __init__(self, theme: Theme, side: int, lines: int) -> None:
+        super().__init__(
+            uniformItemSizes=True, flow=QListView.Flow.LeftToRight, resizeMode=QListView.ResizeMode.Adjust
+        )
+        self.cards: Sequence[Card] = ()
+        self._titles = QStringListModel(self)
+        self.setWrapping(True)
+        self.setModel(self._titles)
+        self.setItemDelegate(_CardPainter(self, theme, side, lines))
+        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.selectionModel().currentChanged.connect(self.picked)
+
+    def set_cards(self, cards: Sequence[Card]) -> None:
+        self.cards, titles = cards, [card.title for card in cards]
+        if titles != self._titles.stringList():
+            self._titles.setStringList(titles)
+        self.viewport().update()
+
+    @property
+    def row(self) -> int | None:
+        return self.currentIndex().row() if self.currentIndex().isValid() else None
+
+    def pick(self, row: int) -> None:
+        if 0 <= row < len(self.cards):
+            self.setCurrentIndex(self._titles.index(row))
+
+
+class _CardPainter(QStyledItemDelegate):
+    def __init__(self, sheet: Sheet, theme: Theme, side: int, lines: int) -> None:
+        super().__init__(sheet)
+        self._sheet, self._theme, self._side = sheet, theme, side
+        self._size = QSize(side + 20, side + 62 + 18 * lines)
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return self._size
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        card, colours = self._sheet.cards[index.row()], self._theme.colours
+        area = QRect(option.rect.topLeft(), self._size).adjusted(6, 6, -2, -2)
+        selected = option.state & QStyle.StateFlag.State_Selected
+        badges.paint_ground(painter, area, colours.selected if selected else colours.panel)
+        frame = QRect(area.left() + 6, area.top() + 6, self._side, self._side)
+        badges.paint_thumbnail(painter, frame, self._theme, card.picture)
+        line = QRect(frame.left() + 2, frame.bottom() + 5, self._side - 2, 18)
+        painter.setPen(QColor(colours.text))
+        badges.paint_line(painter, line, card.title)
+        badges.paint_badge(painter, line.translated(0, 18), self._theme, card.status, card.detail)
+        for number, text in enumerate(card.lines, 2):
+            badges.paint_line(painter, line.translated(0, 18 * number), text)

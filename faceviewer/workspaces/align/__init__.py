@@ -1,0 +1,1 @@
+"""How did this scan get its pose, why did it fail, and how do I fix it?"""

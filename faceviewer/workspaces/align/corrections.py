@@ -1,0 +1,83 @@
+"""Storing what people say about poses."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from facecore import BadFileError
+from facecore.pose.align import Alignment
+from facecore.pose.comparison import marked
+from facecore.pose.manual import Manual
+from facecore.pose.verdict import Pose
+from facecore.project.analysis import Analysis
+from facecore.project.poses import starts_for
+from facecore.project.store import Record
+from faceviewer.shell.item import Item
+from faceviewer.shell.jobs import Job
+from faceviewer.shell.loader import Loaded
+from faceviewer.shell.session import Session
+from faceviewer.words import counted
+
+
+class Corrections:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def mend(self, loaded: Loaded, manual: Manual, show: Callable[[Alignment], object]) -> None:
+        def store(alignment: Alignment) -> None:
+            verdict = alignment.pose.verdict
+            if alignment.pose.matrix is None:
+                self._session.message.emit(f"The pose was left as it is ({verdict.reason})")
+            elif self._store("Correct the pose", loaded.item, loaded.record, alignment.pose):
+                doubt = ", though the surface hardly bears it out" * (verdict.confidence < 0.5)
+                self._session.message.emit(f"Stored the pose{doubt}. Ctrl+Z undoes it.")
+            show(alignment)
+
+        self._session.jobs.start(lambda _: loaded.analysis.alignment_by(manual), store)
+
+    def mark(self, item: Item, *, right: bool) -> None:
+        if item.pose and item.pose.matrix is not None:
+            self._store_later(
+                f"Mark the pose as {'right' if right else 'wrong'}", item, marked(item.pose, right=right)
+            )
+        else:
+            self._session.message.emit(f"{item.name} has no pose to mark")
+
+    def reset(self, item: Item) -> None:
+        self._store_later("Go back to the automatic pose", item, None)
+
+    def import_table(self, path: Path) -> None:
+        """Another program's poses, finished by ICP, become corrections."""
+        session, items = self._session, {item.entry: item for item in self._session.items}
+
+        def work(job: Job) -> list[tuple[Record, Pose] | BadFileError]:
+            starts = starts_for(list(items), path)
+
+            def finish(found: Analysis) -> tuple[Record, Pose]:
+                analysis = Analysis(items[found.entry].corrected(), session.settings)
+                pose = analysis.alignment_by(Manual(starts[found.entry], vouched=False)).pose
+                if pose.matrix is None:
+                    raise BadFileError(
+                        found.entry.path, f"its pose in {path.name} was left out ({pose.verdict.reason})"
+                    )
+                return session.project.record(found.entry), pose
+
+            return [result for _, result in session.batch(job).run("Importing poses", finish, list(starts))]
+
+        def store(results: list[tuple[Record, Pose] | BadFileError]) -> None:
+            poses = dict(result for result in results if isinstance(result, tuple))
+            if session.edit(lambda project: project.set_poses(session.annotator, "Import poses", poses)):
+                problems = [str(result) for result in results if isinstance(result, BadFileError)]
+                session.report(f"Imported the poses of {counted(len(poses), 'open scan')}.", problems)
+
+        session.jobs.start(work, store, title="Importing poses")
+
+    def _store_later(self, title: str, item: Item, pose: Pose | None) -> None:
+        """The scan need not be loaded, but its record must be read."""
+        project = self._session.project
+        self._session.jobs.start(
+            lambda _: project.record(item.entry), lambda record: self._store(title, item, record, pose)
+        )
+
+    def _store(self, title: str, item: Item, record: Record, pose: Pose | None) -> bool:
+        editor = self._session.annotator
+        return self._session.edit(lambda project: project.set_poses(editor, title, {record: pose}), [item])
