@@ -12,10 +12,9 @@ import time
 from pathlib import Path
 
 import numpy as np
-from sets import NOSE_TIP_INDEX, truths
+from sets import true_pose, truths
 
 import facecore
-from facecore.geometry.transforms import translation
 
 PAIRS = 200
 
@@ -63,12 +62,6 @@ def theirs(folder: Path) -> tuple[float, float]:
     print(f"Open3D: {1e3 * matching:.1f} ms for ICP and {1e3 * preparing:.1f} ms to prepare a pair")
     pairs = len(queries) * len(gallery)
     return pairs * matching + len(known) * preparing / 2, pairs * (matching + preparing)
-
-
-def true_pose(truth: dict) -> np.ndarray:
-    turn = np.eye(4)
-    turn[:3, :3] = truth["rotation"]
-    return turn @ translation(-np.array(truth["landmarks"][NOSE_TIP_INDEX]))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from facecore.geometry.transforms import transform
+from facecore.geometry.transforms import transform, translation, turning
 
 NOSE_TIP_INDEX = 5
 
@@ -14,6 +14,10 @@ NOSE_TIP_INDEX = 5
 def truths(folder: Path) -> dict[Path, dict]:
     listed = json.loads((folder / "truth.json").read_text())
     return {folder / t["folder"] / name: t for name, t in sorted(listed.items()) if t["folder"] != "train"}
+
+
+def true_pose(truth: dict) -> np.ndarray:
+    return turning(truth["rotation"]) @ translation(-np.array(truth["landmarks"][NOSE_TIP_INDEX]))
 
 
 def pose_is_right(matrix: np.ndarray | None, truth: dict) -> bool:

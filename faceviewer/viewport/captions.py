@@ -27,11 +27,13 @@ def paint_text(painter: QPainter, area: QRect, colours: Colours, caption: str, m
         box = QRect(12, 12, painter.fontMetrics().horizontalAdvance(text) + 20, 28)
         plate(painter, box, colours)
         painter.drawText(box, _ALIGN.AlignCenter, text)
+    painter.save()
     font = painter.font()
     font.setPixelSize(15)
     painter.setFont(font)
     painter.setPen(QColor(colours.muted))
     painter.drawText(area.adjusted(40, 0, -40, 0), _ALIGN.AlignCenter | Qt.TextFlag.TextWordWrap, message)
+    painter.restore()
 
 
 def paint_scale(painter: QPainter, area: QRect, colours: Colours, scale: ColourScale) -> None:

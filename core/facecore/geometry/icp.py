@@ -109,27 +109,21 @@ class Registration:
         return pairs
 
     def progress(self) -> tuple[Array, Array]:
-        """For each step, the used pairs' root-mean-square error in mm, and their share of the source."""
-        used = [
-            pairs.errors[pairs.fates == Fate.USED.value]
-            for pairs in map(self.pairs_at, range(len(self.trace)))
-        ]
-        errors = [np.sqrt(np.mean(each**2)) if len(each) else np.nan for each in used]
-        return np.array(errors), np.array([len(each) / max(len(self.source), 1) for each in used])
+        """For each step: the used pairs' root-mean-square error in mm, and the overlap.
 
-    partners = property(lambda self: self.pairs.partners)
-    gaps = property(lambda self: self.pairs.gaps)
-    cosines = property(lambda self: self.pairs.cosines)
+        That is the share of the source that lies on the target, to within the last tolerance.
+        """
+        errors, overlaps = [], []
+        for pairs in map(self.pairs_at, range(len(self.trace))):
+            used = pairs.errors[pairs.fates == Fate.USED.value]
+            close = (pairs.partners >= 0) & (np.abs(pairs.gaps) < self.settings.last_tolerance_mm)
+            errors.append(np.sqrt(np.mean(used**2)) if len(used) else np.nan)
+            overlaps.append(close.sum() / max(len(close), 1))
+        return np.array(errors), np.array(overlaps)
 
 
-def icp(
-    source: Cloud, target: Target, start: Array, settings: IcpSettings, scale: bool = False
-) -> Registration:
+def icp(source: Cloud, target: Target, start: Array, settings: IcpSettings) -> Registration:
     """It stops once the tolerance is at its last value and the pose no longer moves."""
-    if isinstance(settings, np.ndarray):
-        settings = IcpSettings(
-            first_tolerance_mm=settings[0], last_tolerance_mm=settings[-1], steps=len(settings), scale=scale
-        )
     trace, pairs = np.empty((settings.steps + 1, 4, 4)), Pairs.blank(len(source))
     trace[0] = start
     steps, converged = icp_steps.iterate(

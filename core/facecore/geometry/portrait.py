@@ -1,11 +1,13 @@
 """A small shaded picture of a scan."""
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from facecore.arrays import Array
 from facecore.geometry.cloud import thin
 from facecore.geometry.normals import tangents, unit_vectors, vertex_normals
 from facecore.geometry.raster import Window, rasterise
+from facecore.geometry.transforms import transform, turning
 from facecore.scan import Scan
 
 CLAY = np.array([222, 205, 188])
@@ -35,6 +37,18 @@ def portrait(scan: Scan, window: Window) -> Array:
     return (
         np.dstack([(light / cover.clip(0.25))[..., None] * CLAY, 255 * cover]).clip(0, 255).astype(np.uint8)
     )
+
+
+def head_shot(upright: Scan, size: float, pixels: int) -> Array:
+    """From the front or, if only one side of the face was scanned, half turned towards that."""
+    points = upright.vertices[:: len(upright.vertices) // 3000 + 1]
+    sides = np.sign(points[np.linalg.norm(points, axis=1) < 100 * size, 0])
+    lopsided = sides.sum() / max(len(sides), 1)
+    turn = turning(
+        Rotation.from_euler("y", -45 * np.sign(lopsided) * (abs(lopsided) > 0.7), degrees=True).as_matrix()
+    )
+    x, y, _ = transform(turn, size * np.array([0, 14, -50]))
+    return portrait(upright.moved(turn), Window((x, y), 220 * size, pixels))
 
 
 def whole_view(scan: Scan, pixels: int) -> Window:

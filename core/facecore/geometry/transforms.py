@@ -16,6 +16,13 @@ def translation(offset: Array) -> Array:
     return matrix
 
 
+def turning(rotation: Array) -> Array:
+    """A 3×3 rotation as a 4×4 transform."""
+    matrix = np.eye(4)
+    matrix[:3, :3] = rotation
+    return matrix
+
+
 def scaling(factor: float) -> Array:
     return np.diag([factor, factor, factor, 1.0])
 

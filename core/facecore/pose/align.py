@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from facecore.geometry.transforms import scale_of
 from facecore.model.files import builtin_face
 from facecore.model.shape import ShapeModel
-from facecore.pose.hypothesis import Hypothesis
+from facecore.pose.hypothesis import Hypothesis, Trial
 from facecore.pose.manual import Manual
 from facecore.pose.meshsift import meshsift
 from facecore.pose.nose_template import nose_template
-from facecore.pose.protocol import Clue, Initialiser
+from facecore.pose.protocol import Initialiser
 from facecore.pose.search import Search
 from facecore.pose.sizes import likely_units
 from facecore.pose.template import template_of
@@ -32,8 +32,7 @@ FEWEST_TOUCHING = 20  # samples of the template with scan points on them
 class Alignment:
     pose: Pose
     hypotheses: tuple[Hypothesis, ...]  # the answer first, then its rivals
-    clues: tuple[Clue, ...] = ()  # the initialiser's own evidence
-    clues_mm_per_unit: float = 1.0  # their points are the file's coordinates times this
+    trial: Trial  # the call of the initialiser that gave the answer, with its clues
 
 
 def align(
@@ -86,4 +85,4 @@ def _alignment(verdict: Verdict, search: Search) -> Alignment:
     pose = Pose(verdict, unit=search.unit)
     if verdict.status is not Status.FAILED:
         pose = upright_pose(verdict, search.found[0], search.unit, search.template.model)
-    return Alignment(pose, tuple(search.found), search.clues, search.clues_mm_per_unit)
+    return Alignment(pose, tuple(search.found), search.trial)

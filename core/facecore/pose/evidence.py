@@ -7,6 +7,7 @@ import numpy as np
 from facecore.arrays import Array
 from facecore.geometry.cloud import Cloud
 from facecore.geometry.icp import Registration
+from facecore.geometry.normals import unit_vectors
 from facecore.geometry.transforms import rotation_of
 from facecore.model.fit import Fit
 from facecore.model.shape import Region
@@ -57,7 +58,8 @@ def weigh(template: Template, cloud: Cloud, fit: Fit) -> Evidence:
     # A sample takes its best point, so that a mesh's inner layers do not speak against its skin.
     support = np.where(counts > 0, -np.inf, 0)
     np.maximum.at(support, samples, _votes(template, samples, heights, parallel))
-    gains = (parallel - _parallel(normals, template.blurred_normals[samples])) * np.exp(-(heights**2) / 4)
+    featureless = unit_vectors((template.blur @ contact.normals)[samples])
+    gains = (parallel - _parallel(normals, featureless)) * np.exp(-(heights**2) / 4)
     relief = float(gains @ (distinctive / counts.clip(1))[samples] / distinctive.sum())
     surprise = estimate.identity @ estimate.identity + estimate.expression @ estimate.expression
     return Evidence(

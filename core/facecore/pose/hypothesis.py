@@ -11,7 +11,7 @@ from facecore.geometry.icp import IcpSettings, Registration, icp
 from facecore.geometry.transforms import scaling, transform
 from facecore.model.fit import Estimate, Fit, Pins, fit_skin
 from facecore.pose.evidence import Evidence, rigid_score, weigh
-from facecore.pose.protocol import Probe, Proposal
+from facecore.pose.protocol import Clue, Initialiser, Probe
 from facecore.pose.template import Template
 
 RIGID = IcpSettings(first_tolerance_mm=10, last_tolerance_mm=4, steps=8)
@@ -51,33 +51,35 @@ class Hypothesis:
         return float(np.sqrt(np.sum((after - before) ** 2) / len(_PROBES)))
 
 
-def examine(probe: Probe, proposal: Proposal, template: Template) -> list[Hypothesis]:
-    """ICP from every start, then the model fit for the hopeful ones. The initialiser's answer comes first."""
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """All that came of one call of an initialiser."""
+
+    mm_per_unit: float
+    clues: Sequence[Clue] = ()
+    hypotheses: Sequence[Hypothesis] = ()  # the initialiser's answer first
+    dismissed: Sequence[tuple[Registration, float]] = ()  # after ICP, with their share of the best score
+
+
+def examine(probe: Probe, initialiser: Initialiser, template: Template) -> Trial:
+    """ICP from every start that the initialiser proposes, then the model fit for the hopeful ones."""
+    proposal = initialiser(probe, template)
     if not len(proposal.starts) or not len(probe.cloud):
-        return []
+        return Trial(probe.mm_per_unit, proposal.clues)
     if proposal.commits:
         heads = (near_head(probe.cloud, start).at_most(RIGID_POINTS) for start in proposal.starts)
         rigid = [
             icp(head, template.target, start, RIGID_ALONE) for head, start in zip(heads, proposal.starts)
         ]
-    else:
-        few = probe.cloud.at_most(RIGID_POINTS)
-        rigid = _hopeful([icp(few, template.target, start, RIGID) for start in proposal.starts], template)
-    found = []
-    for registration in rigid:
-        cloud, start = (
-            near_head(probe.cloud, registration.pose),
-            Estimate(registration.pose, np.zeros(0), np.zeros(0)),
+        return Trial(
+            probe.mm_per_unit, proposal.clues, [_fitted(probe, r, proposal.pins, template) for r in rigid]
         )
-        fit = fit_skin(
-            template.skin, cloud.points, start, FIT_STEPS, template.model.size_spread, proposal.pins
-        )
-        found.append(
-            Hypothesis(
-                probe.mm_per_unit, cloud, registration, fit, weigh(template, cloud, fit), proposal.pins
-            )
-        )
-    return found if proposal.commits else best_first(found)
+
+    few = probe.cloud.at_most(RIGID_POINTS)
+    ranked = _ranked([icp(few, template.target, start, RIGID) for start in proposal.starts], template)
+    hopeful = [rigid for rigid, share in ranked if share >= HOPELESS][: 3 + len(proposal.starts) // 25]
+    found = best_first([_fitted(probe, rigid, proposal.pins, template) for rigid in hopeful])
+    return Trial(probe.mm_per_unit, proposal.clues, found, ranked[len(hopeful) :])
 
 
 def settled(hypothesis: Hypothesis, template: Template) -> Hypothesis:
@@ -111,12 +113,18 @@ def distinct(poses: Array | Sequence[Array], apart_mm: float, most: int) -> list
     return chosen
 
 
-def _hopeful(rigid: list[Registration], template: Template) -> list[Registration]:
+def _ranked(rigid: list[Registration], template: Template) -> list[tuple[Registration, float]]:
+    """The best distinct results, each with its share of the best score."""
     scores = np.array([rigid_score(template, registration) for registration in rigid])
-    hopeful = [
-        rigid[i] for i in np.argsort(-scores) if scores[i] >= min(scores.max(), HOPELESS * scores.max())
-    ]
-    return [hopeful[i] for i in distinct([each.pose for each in hopeful], 8, 3 + len(rigid) // 25)]
+    order = np.argsort(-scores)
+    shares = 1 - (scores.max() - scores) / max(scores.max(), 1)
+    return [(rigid[i], float(shares[i])) for i in order[distinct([rigid[i].pose for i in order], 8, 6)]]
+
+
+def _fitted(probe: Probe, rigid: Registration, pins: Pins | None, template: Template) -> Hypothesis:
+    cloud, start = near_head(probe.cloud, rigid.pose), Estimate(rigid.pose, np.zeros(0), np.zeros(0))
+    fit = fit_skin(template.skin, cloud.points, start, FIT_STEPS, template.model.size_spread, pins)
+    return Hypothesis(probe.mm_per_unit, cloud, rigid, fit, weigh(template, cloud, fit), pins)
 
 
 def near_head(cloud: Cloud, pose: Array) -> Cloud:

@@ -14,6 +14,7 @@ from facecore.geometry.transforms import (
     rotation_of,
     transform,
     translation,
+    turning,
 )
 from facecore.landmarks import NOSE_TIP, Landmarks, Position
 from facecore.model.fit import Pins
@@ -94,6 +95,4 @@ class Manual:
 
 
 def _rigid(rotation: Array, nose: Array) -> Array:
-    turn = np.eye(4)
-    turn[:3, :3] = rotation
-    return turn @ translation(-nose)
+    return turning(rotation) @ translation(-nose)

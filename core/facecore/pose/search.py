@@ -6,8 +6,8 @@ import numpy as np
 
 from facecore.geometry.transforms import scaling
 from facecore.pose.clutter import sites
-from facecore.pose.hypothesis import Hypothesis, best_first, examine, near_head, settled
-from facecore.pose.protocol import Clue, Initialiser, Probe
+from facecore.pose.hypothesis import Hypothesis, Trial, best_first, examine, near_head, settled
+from facecore.pose.protocol import Initialiser, Probe
 from facecore.pose.sizes import likely_units, other_scales, unit_of
 from facecore.pose.template import Template
 from facecore.pose.verdict import Status, Verdict, judge
@@ -22,8 +22,7 @@ class Search:
     def __init__(self, scan: Scan, unit: str | None, template: Template) -> None:
         self._scan, self.unit, self.template = scan, unit, template
         self.found: list[Hypothesis] = []  # the best first
-        self.clues: tuple[Clue, ...] = ()  # of the try that found the best
-        self.clues_mm_per_unit = 1.0
+        self.trial = Trial(1.0)  # the one that found the best
         self._last: Probe | None = None
 
     def run(self, quick: Initialiser, thorough: Initialiser) -> None:
@@ -39,11 +38,9 @@ class Search:
 
     def once(self, initialiser: Initialiser, mm_per_unit: float) -> None:
         """One try, whose answer stands even if a rival scores better."""
-        probe = self._probe(mm_per_unit)
-        proposal = initialiser(probe, self.template)
-        self.found = examine(probe, proposal, self.template)
+        self.trial = examine(self._probe(mm_per_unit), initialiser, self.template)
+        self.found = list(self.trial.hypotheses)
         self.found[:1] = [settled(best, self.template) for best in self.found[:1]]
-        self.clues, self.clues_mm_per_unit = tuple(proposal.clues), mm_per_unit
 
     def at_scales(self, initialiser: Initialiser, scales: Iterable[float]) -> Verdict:
         return self._try(initialiser, map(self._probe, scales))
@@ -73,11 +70,10 @@ class Search:
 
     def _try(self, initialiser: Initialiser, probes: Iterable[Probe]) -> Verdict:
         for probe in probes:
-            proposal = initialiser(probe, self.template)
-            new = examine(probe, proposal, self.template)
-            self.found = best_first([*self.found, *new])[:KEPT]
-            if new and self.found[0] in new:
-                self.clues, self.clues_mm_per_unit = tuple(proposal.clues), probe.mm_per_unit
+            trial = examine(probe, initialiser, self.template)
+            self.found = best_first([*self.found, *trial.hypotheses])[:KEPT]
+            if self.found and self.found[0] in trial.hypotheses:
+                self.trial = trial
             if judge(self.found).confidence > CONVINCING:
                 break
         return judge(self.found)

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 from scipy.spatial import KDTree
 
 from facecore.arrays import Array
 from facecore.geometry.cloud import Cloud
 from facecore.geometry.icp import Target
-from facecore.geometry.normals import unit_vectors
 from facecore.memo import built_once
 from facecore.model.shape import Region, ShapeModel
 from facecore.model.skin import Skin, sample_skin
@@ -27,7 +27,7 @@ class Template:
     target: Target
     distinctive: Array  # for each sample, from 0 to 1: cheeks and brows look like any round thing
     nose: Array  # which samples lie on the nose
-    blurred_normals: Array  # of a head whose features are smoothed away
+    blur: sparse.csr_array  # sums over each face sample's surroundings, which smooths the features away
 
 
 @built_once
@@ -36,11 +36,14 @@ def template_of(model: ShapeModel) -> Template:
     central = np.exp(-np.sum(((skin.points - _CENTRE) / _RADII) ** 2, axis=1))
     around = np.asarray(KDTree(skin.points).query(skin.points, 100)[1])
     bend = np.sqrt(1 - np.linalg.norm(skin.normals[around[:, :20]].mean(axis=1), axis=1) ** 2)
+    face = np.flatnonzero(skin.region != Region.HEAD)
+    cells = face.repeat(50), around[face, ::2].ravel()
+    blur = sparse.csr_array((np.ones(50 * len(face)), cells), (len(around), len(around)))
     return Template(
         model=model,
         skin=skin,
         target=Target(Cloud(skin.points, skin.normals), skin.trust, skin.grid, SPACING_MM),
         distinctive=(skin.region != Region.HEAD) * np.minimum(1, np.sqrt(central) * bend * 2),
         nose=np.linalg.norm(skin.points - _NOSE, axis=1) < 22,
-        blurred_normals=unit_vectors(skin.normals[around].mean(axis=1)),
+        blur=blur,
     )

@@ -15,8 +15,8 @@ from facecore.pose.sizes import unit_of
 from facecore.units import ARBITRARY, MM_PER_UNIT
 
 # At each of these, the confidence is one half. Above that a pose is `ok`.
-ENOUGH_LIKENESS, ENOUGH_MARGIN, ENOUGH_NOSE, RESTLESS_MM = 0.26, 0.1, 0.08, 1.5
-NO_FACE_LIKENESS = 0.19
+ENOUGH_LIKENESS, ENOUGH_MARGIN, ENOUGH_NOSE, RESTLESS_MM = 0.24, 0.1, 0.08, 1.5
+NO_FACE_LIKENESS = 0.17
 RIVAL_DEGREES = 20.0
 BY_HAND = "set by hand"
 

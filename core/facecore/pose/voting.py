@@ -13,7 +13,6 @@ from facecore.pose.template import Template
 
 TABLE_SPACING_MM, TABLE_RADIUS_MM = 6.5, 160.0
 FEWEST_POINTS = 30
-ICP_TOLERANCES = np.array([10.0, 8, 6, 5, 4, 4, 4, 4])
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,7 @@ from facecore.annotation.checks import check
 from facecore.annotation.proposals import overlaid, propose
 from facecore.annotation.schemes import Scheme
 from facecore.arrays import Array, NamedArrays
-from facecore.geometry.portrait import portrait, whole_view
-from facecore.geometry.raster import Window
+from facecore.geometry.portrait import head_shot, portrait, whole_view
 from facecore.geometry.surface import Surface
 from facecore.landmarks import Landmarks
 from facecore.memo import lazy
@@ -144,7 +143,7 @@ class Analysis:
         """RGBA: the upright face, or the scan as it lies in its file where there is no pose."""
         if pose.matrix is None:
             return portrait(self.scan, whole_view(self.scan, pixels))
-        return portrait(self.scan.moved(pose.matrix), Window((0, 14 * pose.size), 220 * pose.size, pixels))
+        return head_shot(self.scan.moved(pose.matrix), pose.size, pixels)
 
     def _initialiser(self, name: str) -> Initialiser:
         if name != "manual":

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 from facecore.arrays import Array
 from facecore.geometry.normals import vertex_normals
 from facecore.geometry.raster import Window, rasterise
-from facecore.geometry.transforms import transform, translation
+from facecore.geometry.transforms import transform, translation, turning
 from facecore.scan import Scan
 
 HEAD_CENTRE = np.array([0.0, 10, -70])
@@ -27,7 +27,9 @@ class Scanner:
         self, head: Scan, rng: np.random.Generator, *, yaw: float = 0, pitch: float = 0
     ) -> tuple[Scan, Array]:
         """One view of an upright head, in a random frame, and the 4×4 transform into that frame."""
-        view = _turn(Rotation.from_euler("yx", [yaw, pitch], degrees=True)) @ translation(-HEAD_CENTRE)
+        view = turning(Rotation.from_euler("yx", [yaw, pitch], degrees=True).as_matrix()) @ translation(
+            -HEAD_CENTRE
+        )
         vertices = transform(view, head.vertices)
         window = Window((0, 0), self.field_mm, round(self.field_mm / self.pitch_mm))
         raster = rasterise(vertices, head.triangles, window)
@@ -42,14 +44,8 @@ class Scanner:
         )
         points = grid.reshape(-1, 3)[used]
         points[:, 2] += rng.normal(0, np.where(rng.random(len(used)) < self.spikes, 6, self.noise_mm))
-        frame = translation(rng.uniform(-200, 200, 3)) @ _turn(Rotation.random(rng=rng))
+        frame = translation(rng.uniform(-200, 200, 3)) @ turning(Rotation.random(rng=rng).as_matrix())
         return Scan(transform(frame, points), triangles.reshape(-1, 3)), frame @ view
-
-
-def _turn(rotation: Rotation) -> Array:
-    matrix = np.eye(4)
-    matrix[:3, :3] = rotation.as_matrix()
-    return matrix
 
 
 def _grid_triangles(depth: Array, seen: Array, largest_jump: float) -> Array:

@@ -40,8 +40,8 @@ def _card(analysis: Analysis, name: str) -> Card:
     apart, truth = difference(pose, analysis.pose), analysis.pose_error(name)
     lines = [
         pose.verdict.cause,
-        f"{error_text(apart)} from the one in use" * bool(apart and max(apart) > 0.05),
-        f"{error_text(truth)} from the landmarks" * bool(truth),
+        f"{error_text(apart)} from that in use" * bool(apart and max(apart) > 0.05),
+        f"{error_text(truth)} from landmarks" * bool(truth),
     ]
     picture = to_image(analysis.picture(pose, 2 * SIDE))
     return Card(

@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter
 from scipy.spatial.transform import Rotation
 
 from facecore.arrays import Array
-from facecore.geometry.transforms import transform, translation
+from facecore.geometry.transforms import transform, translation, turning
 from facecore.landmarks import NOSE_TIP, Position, position_of
 from facecore.pose.manual import Manual
 from faceviewer.viewport.markers import Marker, paint_marker
@@ -117,6 +117,5 @@ class Mender(QObject):
 
 
 def _turn(pixels: Array, about: Position) -> Array:
-    turn = np.eye(4)
-    turn[:3, :3] = Rotation.from_rotvec(pixels * DEGREES_PER_PIXEL, degrees=True).as_matrix()
+    turn: Array = turning(Rotation.from_rotvec(pixels * DEGREES_PER_PIXEL, degrees=True).as_matrix())
     return translation(np.array(about)) @ turn @ translation(-np.array(about))

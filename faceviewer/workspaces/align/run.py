@@ -10,10 +10,11 @@ from facecore.geometry.cloud import Cloud
 from facecore.geometry.icp import IcpSettings, Registration, icp, register
 from facecore.geometry.icp_steps import Pairs
 from facecore.geometry.surface import Surface
-from facecore.geometry.transforms import scaling
+from facecore.geometry.transforms import degrees_between, scaling
+from facecore.io.tables import Cell
 from facecore.memo import built_once
 from facecore.model.shape import Region, ShapeModel
-from facecore.pose.hypothesis import Hypothesis
+from facecore.pose.align import Alignment
 from facecore.scan import Scan
 
 NET_MM = 8.0
@@ -36,23 +37,15 @@ class Run:
     ) -> "Run":
         return cls(registration, mm_per_unit, *registration.progress(), net, fitted)
 
-    @classmethod
-    def recorded(cls, hypothesis: Hypothesis, model: ShapeModel) -> "Run":
-        return cls.of(hypothesis.registration, hypothesis.mm_per_unit, template_net(model), hypothesis.matrix)
+    def again(self, settings: IcpSettings) -> "Run":
+        """From the same start, with the same points and target."""
+        old = self.registration
+        return Run.of(icp(old.source, old.target, old.trace[0], settings), self.mm_per_unit, self.net)
 
-    @classmethod
-    def again(cls, hypothesis: Hypothesis, settings: IcpSettings, model: ShapeModel) -> "Run":
-        """From the same start, with the same points."""
-        old = hypothesis.registration
-        return cls.of(
-            icp(old.source, old.target, old.trace[0], settings), hypothesis.mm_per_unit, template_net(model)
-        )
-
-    @classmethod
-    def onto(cls, scan: Scan, hypothesis: Hypothesis, target: Scan, settings: IcpSettings) -> "Run":
-        """Onto another upright scan, from the same start."""
-        source, start = scan.moved(scaling(hypothesis.mm_per_unit)), hypothesis.registration.trace[0]
-        return cls.of(register(source, target, start, settings), hypothesis.mm_per_unit, _net(target))
+    def onto(self, scan: Scan, target: Scan, settings: IcpSettings) -> "Run":
+        """From the same start, onto another upright scan."""
+        source, start = scan.moved(scaling(self.mm_per_unit)), self.registration.trace[0]
+        return Run.of(register(source, target, start, settings), self.mm_per_unit, _net(target))
 
     @property
     def steps(self) -> int:
@@ -85,6 +78,22 @@ class Run:
             return "After the model fit"
         ending = "" if frame < self.steps else ", settled" if self.registration.converged else ", the last"
         return f"Step {frame} of {self.steps}{ending}" if frame else "The initialiser's start"
+
+
+def runs_of(alignment: Alignment, model: ShapeModel) -> list[tuple[Run, list[Cell]]]:
+    """The run of each competing pose, with its name, score, share of a face and turn from the chosen one."""
+    net, trial, runs = template_net(model), alignment.trial, []
+    for number, found in enumerate(alignment.hypotheses):
+        cells: list[Cell] = [
+            f"Rival {number}" if number else "Chosen",
+            round(found.evidence.score),
+            f"{min(found.evidence.likeness, 1):.0%}",
+        ]
+        runs.append((Run.of(found.registration, found.mm_per_unit, net, found.matrix), cells))
+    for rigid, share in trial.dismissed:
+        runs.append((Run.of(rigid, trial.mm_per_unit, net), [f"Dropped at {max(share, 0):.0%}", None, None]))
+    ends = [run.matrix(run.frames - 1) for run, _ in runs]
+    return [(run, [*cells, f"{degrees_between(end, ends[0]):.0f}°"]) for (run, cells), end in zip(runs, ends)]
 
 
 @built_once

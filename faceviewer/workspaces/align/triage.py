@@ -33,7 +33,7 @@ def confidently_wrong(item: Item) -> bool:
 
 
 def error_text(error: tuple[float, float] | None) -> str:
-    return f"{error[0]:.0f}° and {error[1]:.1f} mm" if error else ""
+    return f"{error[0]:.0f}°, {error[1]:.1f} mm" if error else ""
 
 
 class Triage(QWidget):

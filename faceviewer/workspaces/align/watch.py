@@ -8,10 +8,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from facecore import FaceError
 from facecore.geometry.icp import IcpSettings
-from facecore.geometry.transforms import degrees_between
 from facecore.io.atomic import replacing
 from facecore.pose.align import Alignment
-from facecore.pose.hypothesis import Hypothesis
 from facecore.pose.protocol import Clue
 from facecore.project.analysis import Analysis
 from faceviewer.shell.item import Item
@@ -21,7 +19,7 @@ from faceviewer.shell.widgets import Table, choice, column
 from faceviewer.shell.workspace import Context
 from faceviewer.viewport.view import Viewport
 from faceviewer.workspaces.align.playback import FRAME_MS, Playback
-from faceviewer.workspaces.align.run import Run, template_net
+from faceviewer.workspaces.align.run import Run, runs_of, template_net
 from faceviewer.workspaces.align.scene import DISTANCES, NET, PAIRS, SCAN, Scene
 
 
@@ -36,6 +34,7 @@ class Watch(QObject):
         self._scene = Scene(self.view, lambda: template_net(self._session.settings.model))
         self.alignment: Alignment | None = None
         self.loaded: Loaded | None = None
+        self._runs: list[Run] = []
         self.layer = choice([PAIRS, DISTANCES, NET, SCAN], lambda _: self.redraw())
         self.hypotheses = Table(["Pose", "Score", "Face", "Turn"])
         self.hypotheses.selectionModel().currentRowChanged.connect(self._play_hypothesis)
@@ -44,13 +43,10 @@ class Watch(QObject):
         context.theme.changed.connect(self.redraw)
 
     @property
-    def hypothesis(self) -> Hypothesis | None:
+    def recorded(self) -> Run | None:
+        """The initialiser's own run of the pose that is picked."""
         row = self.hypotheses.currentIndex().row()
-        return (
-            self.alignment.hypotheses[row]
-            if self.alignment and 0 <= row < len(self.alignment.hypotheses)
-            else None
-        )
+        return self._runs[row] if 0 <= row < len(self._runs) else None
 
     def align(self, loaded: Loaded | None, analysis: Analysis | None, init: str, message: str = "") -> None:
         self.loaded = loaded
@@ -67,44 +63,35 @@ class Watch(QObject):
 
     def show(self, alignment: Alignment | None) -> None:
         self._running.cancel()
-        self.alignment, found = alignment, alignment.hypotheses if alignment else ()
+        runs = runs_of(alignment, self._session.settings.model) if alignment else []
+        self.alignment, self._runs = alignment, [run for run, _ in runs]
         chosen = self.layer.currentText()
         self.layer.clear()
         self.layer.addItems(
-            [PAIRS, DISTANCES, NET, SCAN, *(clue.title for clue in alignment.clues)]
+            [PAIRS, DISTANCES, NET, SCAN, *(clue.title for clue in alignment.trial.clues)]
             if alignment
             else [chosen]
         )
         self.layer.setCurrentText(chosen)
         self.hypotheses.set_rows([])
-        self.hypotheses.set_rows(
-            [
-                (
-                    f"Rival {n}" if n else "Chosen",
-                    round(h.evidence.score),
-                    f"{min(h.evidence.likeness, 1):.0%}",
-                    f"{degrees_between(h.matrix, found[0].matrix):.0f}°",
-                )
-                for n, h in enumerate(found)
-            ]
-        )
+        self.hypotheses.set_rows([cells for _, cells in runs])
         self.playback.set_run(None)
         self.hypotheses.selectRow(0)
         self.changed.emit()
 
     def run_again(self, settings: IcpSettings, target: Item | None) -> None:
         """From the shown hypothesis's start, onto the template or another scan."""
-        hypothesis, loaded, session = self.hypothesis, self.loaded, self._session
-        if hypothesis is None or loaded is None:
+        recorded, loaded, session = self.recorded, self.loaded, self._session
+        if recorded is None or loaded is None:
             return
 
         def work(_: Job) -> Run:
             if target is None:
-                return Run.again(hypothesis, settings, session.settings.model)
+                return recorded.again(settings)
             other = Analysis(target.corrected(), session.settings)
             if other.pose.matrix is None:
                 raise FaceError(f"{target.name} has no pose, so ICP would have no start on it")
-            return Run.onto(loaded.analysis.scan, hypothesis, other.subject.upright, settings)
+            return recorded.onto(loaded.analysis.scan, other.subject.upright, settings)
 
         self._running.start(work, lambda run: self.playback.set_run(run, self.playback.run))
 
@@ -112,7 +99,7 @@ class Watch(QObject):
         self.show_layer(self._chosen_layer())
 
     def show_layer(self, layer: str | Clue) -> None:
-        mm_per_unit = self.alignment.clues_mm_per_unit if self.alignment else 1.0
+        mm_per_unit = self.alignment.trial.mm_per_unit if self.alignment else 1.0
         self._scene.show(self.playback.run, self.playback.frame, layer, mm_per_unit)
 
     def save_animation(self, path: Path, done: Callable[[], object]) -> None:
@@ -140,13 +127,12 @@ class Watch(QObject):
         take()
 
     def _chosen_layer(self) -> str | Clue:
-        clues = {clue.title: clue for clue in self.alignment.clues} if self.alignment else {}
+        clues = {clue.title: clue for clue in self.alignment.trial.clues} if self.alignment else {}
         return clues.get(self.layer.currentText(), self.layer.currentText())
 
     def _play_hypothesis(self) -> None:
         self._running.cancel()
-        if hypothesis := self.hypothesis:
-            self.playback.set_run(Run.recorded(hypothesis, self._session.settings.model))
+        self.playback.set_run(self.recorded)
 
     def _failed(self, error: Exception) -> None:
         self.view.caption = f"The initialiser failed: {error!r}"
