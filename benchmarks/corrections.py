@@ -44,12 +44,8 @@ def main(folder: Path) -> None:
     results = Batch(Settings(cache=None)).run("", errors, [Entry(path.name, path) for path in known])
     rows = np.array([row for _, row in results if row is not None])
     before, after, whole, squared, stated = rows.mean(axis=0)
-    print(
-        f"{len(rows)} scans. The other 23: {before:.2f} mm before, {after:.2f} mm after ({after / before - 1:+.1%})"
-    )
-    print(
-        f"All 26 before: mean {whole:.2f} mm, root mean square {np.sqrt(squared):.2f} mm, stated {np.sqrt(stated):.2f} mm"
-    )
+    print(f"{len(rows)} scans. The other 23: {before:.2f} to {after:.2f} mm ({after / before - 1:+.1%})")
+    print(f"All 26: mean {whole:.2f} mm, RMS {squared**0.5:.2f} mm, stated RMS {stated**0.5:.2f} mm")
 
 
 if __name__ == "__main__":

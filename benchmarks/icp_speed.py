@@ -64,7 +64,7 @@ def main(folder: Path) -> None:
             transform(pose, source.vertices) - source.vertices for pose, (source, _, _) in zip(poses, cases)
         ]
         errors = [np.sqrt(np.mean(np.sum(gap**2, axis=1))) for gap in gaps]
-        print(f"{name}: {ms:.1f} ms, error {np.mean(errors):.2f} mm (median {np.median(errors):.2f})")
+        print(f"{name}: {ms:.1f} ms, error {np.mean(errors):.3f} mm (median {np.median(errors):.3f})")
 
 
 if __name__ == "__main__":

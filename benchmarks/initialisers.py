@@ -23,12 +23,11 @@ def main(folder: Path, names: list[str]) -> None:
         seconds = time.perf_counter() - began
         right = np.array([pose_is_right(poses[path.name].matrix, truth) for path, truth in known.items()])
         ok = np.array([poses[path.name].verdict.status == "ok" for path in known])
+        fooled = (ok & ~right).sum()
         by_yaw = ", ".join(
             f"{low}-{high}°: {right[(yaws >= low) & (yaws < high)].mean():.1%}" for low, high in YAWS
         )
-        print(
-            f"{name}: {right.mean():.1%} right ({by_yaw}), {(ok & ~right).sum()} wrong but ok, {seconds:.0f} s"
-        )
+        print(f"{name}: {right.mean():.1%} right ({by_yaw}), {fooled} wrong but ok, {seconds:.0f} s")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import os
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -48,29 +48,26 @@ def response(window: MainWindow, act: Callable[[], object], shown: Callable[[], 
     return 1e3 * (time.perf_counter() - began)
 
 
-def report(title: str, times: list[float]) -> None:
+def report(title: str, times: Sequence[float]) -> None:
     print(f"{title}: median {np.median(times):.1f} ms, worst {max(times):.1f} ms")
 
 
-def annotate(window: MainWindow) -> None:
-    workspace, refits, switches = window.workspace, [], []
+def correct_and_accept(window: MainWindow) -> tuple[float, float]:
+    """Milliseconds until the refit shows, and until the next scan does."""
+    rest(window)
+    workspace = window.workspace
     view, annotation = workspace.view, workspace.annotation
-    for _ in range(20):
-        rest(window)
-        seen = [name for name, point in annotation.points.items() if point.position and point.seen]
-        places = {name: view.project(workspace.tool.place_of(name)).toPoint() + QPoint(4, 0) for name in seen}
-        name = next(name for name in seen if view.pick(QPointF(places[name])) is not None)
-        annotation.select(name)
-        other = annotation.names[-1]
-        before, item = annotation.points[other], annotation.loaded.item
-        click = partial(QTest.mouseClick, view, Qt.MouseButton.LeftButton, pos=places[name])
-        refits.append(response(window, click, lambda: annotation.points[other] != before))  # noqa: B023
-        accept = partial(QTest.keyClick, view, Qt.Key.Key_Return)
-        switches.append(
-            response(window, accept, lambda: annotation.loaded and annotation.loaded.item is not item)
-        )  # noqa: B023
-    report("A correction until its refit shows", refits)
-    report("Enter until the next scan shows", switches)
+    seen = [name for name, point in annotation.points.items() if point.position and point.seen]
+    places = {name: view.project(workspace.tool.place_of(name)).toPoint() + QPoint(4, 0) for name in seen}
+    name = next(name for name in seen if view.pick(QPointF(places[name])) is not None)
+    annotation.select(name)
+    before, item = annotation.points["gnathion"], annotation.loaded.item
+    click = partial(QTest.mouseClick, view, Qt.MouseButton.LeftButton, pos=places[name])
+    accept = partial(QTest.keyClick, view, Qt.Key.Key_Return)
+    return (
+        response(window, click, lambda: annotation.points["gnathion"] != before),
+        response(window, accept, lambda: annotation.loaded and annotation.loaded.item is not item),
+    )
 
 
 def pick_on_a_large_mesh(window: MainWindow, folder: Path) -> None:
@@ -97,12 +94,13 @@ def main(folder: Path, home: Path) -> None:
     began = time.perf_counter()
     window.session.open([folder])
     stall = rest(window)
-    print(
-        f"Opening {len(window.session.items)} scans: {time.perf_counter() - began:.0f} s, longest stall {stall:.0f} ms"
-    )
+    seconds = time.perf_counter() - began
+    print(f"Opening {len(window.session.items)} scans: {seconds:.0f} s, longest stall {stall:.0f} ms")
     window.session.set_annotator("A")
     window.switch_to("Landmark")
-    annotate(window)
+    refits, switches = zip(*(correct_and_accept(window) for _ in range(20)))
+    report("A correction until its refit shows", refits)
+    report("Enter until the next scan shows", switches)
     pick_on_a_large_mesh(window, home)
     window.close()
 

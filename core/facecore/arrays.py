@@ -24,3 +24,8 @@ def kernel(function: Function) -> Function:
     Kernels that call each other must share a file, or numba's cache goes stale.
     """
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def inlined(function: Function) -> Function:
+    """A small part of kernels. A real call would count references to its arrays every time."""
+    return cast(Function, numba.njit(inline="always", error_model="numpy")(function))

@@ -26,6 +26,10 @@ class Job(Observer):
     def cancelled(self) -> bool:
         return self._stop.is_set()
 
+    def give_way(self) -> None:
+        """Wait a moment, so that work that nobody awaits does not slow what the user just asked for."""
+        self._stop.wait(0.2)
+
     def progress(self, stage: str, done: int, total: int) -> None:
         self.title, self.done, self.total = self.title and stage, done, total
 

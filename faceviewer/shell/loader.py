@@ -63,11 +63,16 @@ class Loader(QObject):
 
     def prefetch(self, items: Sequence[Item]) -> None:
         for item in items:
-            self._load(item)
+            self._load(item, ahead=True)
 
-    def _load(self, item: Item) -> Future[Loaded | Exception]:
+    def _load(self, item: Item, *, ahead: bool = False) -> Future[Loaded | Exception]:
         if item not in self._loads:
             load: Future[Loaded | Exception] = Future()
+
+            def work(job: Job) -> Loaded:
+                if ahead:
+                    job.give_way()
+                return self._prepare(item)
 
             def fail(error: Exception) -> None:
                 self._loads.pop(item, None)  # the share may be back next time
@@ -78,7 +83,7 @@ class Loader(QObject):
                 load.set_result(loaded)
 
             self._loads[item] = (
-                self._session.jobs.start(lambda _: self._prepare(item), arrive, failed=fail),
+                self._session.jobs.start(work, arrive, failed=fail),
                 load,
             )
         self._loads[item] = self._loads.pop(item)

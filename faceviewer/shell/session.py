@@ -228,6 +228,7 @@ class Session(QObject):
             return Findings.of(analysis)
 
         def work(job: Job) -> None:
+            job.give_way()
             stage = (
                 "Analysing scans" if is_compiled() else "Compiling for the first run, then analysing scans"
             )

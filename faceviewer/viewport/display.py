@@ -52,6 +52,7 @@ class Display:
             self.texture = pv.Texture(np.ascontiguousarray(scan.texture.image[::step, ::step])).to_image()
         self.curvature: Array | None = None  # as colours
         self._build()
+        self.hit(np.zeros(3), np.array([0.0, 0, 1]))  # the first ray compiles; let that be in the job
 
     def add_curvature(self) -> None:
         """Takes up to a second: call it in a job."""

@@ -9,7 +9,7 @@ from facecore.arrays import Array
 from facecore.geometry.surface import Surface
 from facecore.landmarks import Landmarks, positions
 
-UNLIKELY_MM, UNLIKELY_DEVIATIONS = 10.0, 4.0
+UNLIKELY_MM, UNLIKELY_DEVIATIONS = 10.0, 3.0
 _SIDES = {"r": "l", "l": "r", "right": "left", "left": "right"}
 
 
@@ -34,7 +34,7 @@ def _slip(name: str, expected: Landmarks, distances: Array) -> str | None:
     names, error = list(expected), expected[name].uncertainty_mm or 0
     own, nearest = distances[names.index(name)], names[np.nanargmin(distances)]
     unlikely = own > max(UNLIKELY_MM, UNLIKELY_DEVIATIONS * error)
-    if own > max(UNLIKELY_MM / 2, 2.5 * np.nanmin(distances), 2 * error):
+    if own > max(UNLIKELY_MM / 2, 2.5 * np.nanmin(distances), 1.3 * error):
         if _words(nearest) == [_SIDES.get(word, word) for word in _words(name)]:
             return "left and right are swapped"
         return f"out of order: this is where {nearest} belongs"

@@ -16,8 +16,9 @@ class ClosestGrid(NamedTuple):
 
     @classmethod
     def around(cls, points: Array, cell: float, reach: float) -> "ClosestGrid":
-        corner = points.min(axis=0) - reach - cell
-        shape = np.ceil((points.max(axis=0) + reach + cell - corner) / cell).astype(int)
+        columns = np.ascontiguousarray(points.T)  # extremes down the rows of an (n, 3) array are slow
+        corner = columns.min(axis=1) - reach - cell
+        shape = np.ceil((columns.max(axis=1) + reach + cell - corner) / cell).astype(int)
         nearest = np.full(shape, -1, np.int32)
         _claim(
             (points - corner) / cell - 0.5, reach / cell, nearest, np.full(shape, (reach / cell) ** 2, "f4")
@@ -39,5 +40,8 @@ def _claim(points: Array, reach: float, nearest: Array, best: Array) -> None:
                 half = np.sqrt(max(reach**2 - flat, 0.0))
                 for c in range(int(z - half) + 1, int(z + half) + 1):
                     squared = flat + (c - z) ** 2
-                    if squared < best[a, b, c]:
-                        best[a, b, c], nearest[a, b, c] = squared, i
+                    closer = squared < best[a, b, c]
+                    best[a, b, c], nearest[a, b, c] = (
+                        min(squared, best[a, b, c]),
+                        i if closer else nearest[a, b, c],
+                    )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facecore.arrays import Array, kernel
+from facecore.arrays import Array, inlined, kernel
 from facecore.geometry.sampling import surface_points
 from facecore.geometry.voxels import Voxels
 from facecore.scan import Scan
@@ -27,42 +27,44 @@ class Cloud:
         return len(self.points)
 
     def __getitem__(self, chosen: Array | slice) -> "Cloud":
-        borders = None if self.borders is None else np.ascontiguousarray(self.borders[chosen])
-        return Cloud(
-            np.ascontiguousarray(self.points[chosen]), np.ascontiguousarray(self.normals[chosen]), borders
-        )
+        rows = np.arange(len(self))[chosen]  # `take` is several times as quick as indexing
+        borders = None if self.borders is None else self.borders.take(rows)
+        return Cloud(self.points.take(rows, axis=0), self.normals.take(rows, axis=0), borders)
 
     def at_most(self, count: int) -> "Cloud":
         """An even choice of the points."""
         return self[np.linspace(0, len(self) - 1, count).astype(int)] if len(self) > count else self
 
 
-def thin(scan: Scan, spacing_mm: float, mm_per_unit: float = 1.0) -> Cloud:
-    """One point for each cube of `spacing_mm` that the surface crosses, without the spikes."""
+def thin(scan: Scan, spacing_mm: float, mm_per_unit: float = 1.0, *, outward: bool = True) -> Cloud:
+    """One point for each cube of `spacing_mm` that the surface crosses, without the spikes.
+
+    Without `outward` the normals point either way, which is quicker.
+    """
     points = surface_points(scan, spacing_mm / 2 / mm_per_unit)
-    points *= mm_per_unit
+    points = points if mm_per_unit == 1 else points * mm_per_unit
     cubes = Voxels(points, spacing_mm)
     spreads = _spreads(points, cubes.of_point, cubes.means)
     normals, usable, lopsided = _plane_normals(
         cubes.means, cubes.counts, spreads, cubes.neighbours, spacing_mm * 0.7
     )
-    blocks = Voxels(cubes.means, BULGE_MM)
-    bulge = _bulge(cubes.means, normals, blocks.of_point, blocks.means, blocks.counts, blocks.neighbours)
-    outside = _agree_with_neighbours(bulge, normals, cubes.neighbours)
-    return Cloud(
-        cubes.means, np.where(outside[:, None] < 0, -normals, normals), lopsided > BORDER_OFFSET * spacing_mm
-    )[usable]
+    if outward:
+        blocks = Voxels(cubes.means, BULGE_MM)
+        bulge = _bulge(cubes.means, normals, blocks.of_point, blocks.means, blocks.counts, blocks.neighbours)
+        normals *= np.copysign(1, _agree_with_neighbours(bulge, normals, cubes.neighbours))[:, None]
+    return Cloud(cubes.means, normals, lopsided > BORDER_OFFSET * spacing_mm)[usable]
 
 
 @kernel
 def _spreads(points: Array, cube_of: Array, means: Array) -> Array:
-    spreads = np.zeros((len(means), 3, 3))
+    """Each cube's sums of xx, xy, xz, yy, yz and zz about its mean."""
+    spreads = np.zeros((len(means), 6))
     for i in range(len(points)):
         cube = cube_of[i]
-        offset = points[i, 0] - means[cube, 0], points[i, 1] - means[cube, 1], points[i, 2] - means[cube, 2]
-        for a in range(3):
-            for b in range(3):
-                spreads[cube, a, b] += offset[a] * offset[b]
+        x, y, z = points[i, 0] - means[cube, 0], points[i, 1] - means[cube, 1], points[i, 2] - means[cube, 2]
+        products = x * x, x * y, x * z, y * y, y * z, z * z
+        for k in range(6):
+            spreads[cube, k] += products[k]
     return spreads
 
 
@@ -76,50 +78,42 @@ def _plane_normals(
         np.zeros(len(means), np.bool_),
         np.zeros(len(means)),
     )
-    first, second = np.empty(3), np.empty((3, 3))
     for i in range(len(means)):
-        first[:], second[:] = 0, 0
-        total = fullest = 0.0
-        for j in neighbours[i]:
+        total = fullest = x = y = z = xx = xy = xz = yy = yz = zz = 0.0
+        for k in range(neighbours.shape[1]):
+            j = neighbours[i, k]
             if j < 0:
                 break
-            offset = means[j, 0] - means[i, 0], means[j, 1] - means[i, 1], means[j, 2] - means[i, 2]
-            weight = 1 / (1 + (offset[0] ** 2 + offset[1] ** 2 + offset[2] ** 2) / (4 * reach**2)) ** 3
-            total, fullest = total + weight * counts[j], max(fullest, counts[j])
-            for a in range(3):
-                first[a] += weight * counts[j] * offset[a]
-                for b in range(3):
-                    second[a, b] += weight * (spreads[j, a, b] + counts[j] * offset[a] * offset[b])
-        for a in range(3):
-            for b in range(3):
-                second[a, b] -= first[a] * first[b] / total
-        usable[i] = _thinnest_axis(second, normals[i]) and counts[i] >= STRAY_SHARE * fullest
-        height = first[0] * normals[i, 0] + first[1] * normals[i, 1] + first[2] * normals[i, 2]
-        lopsided[i] = np.sqrt(max(first[0] ** 2 + first[1] ** 2 + first[2] ** 2 - height**2, 0.0)) / total
+            u, v, w = means[j, 0] - means[i, 0], means[j, 1] - means[i, 1], means[j, 2] - means[i, 2]
+            near = 1 / (1 + (u * u + v * v + w * w) / (4 * reach**2)) ** 3
+            mass = near * counts[j]
+            total, fullest = total + mass, max(fullest, counts[j])
+            x, y, z = x + mass * u, y + mass * v, z + mass * w
+            xx, xy = xx + near * spreads[j, 0] + mass * u * u, xy + near * spreads[j, 1] + mass * u * v
+            xz, yy = xz + near * spreads[j, 2] + mass * u * w, yy + near * spreads[j, 3] + mass * v * v
+            yz, zz = yz + near * spreads[j, 4] + mass * v * w, zz + near * spreads[j, 5] + mass * w * w
+        xx, xy, xz = xx - x * x / total, xy - x * y / total, xz - x * z / total
+        yy, yz, zz = yy - y * y / total, yz - y * z / total, zz - z * z / total
+        u, v, w = normals[i, 0], normals[i, 1], normals[i, 2] = _thinnest_axis(xx, xy, xz, yy, yz, zz)
+        usable[i] = (u != 0 or v != 0 or w != 0) and counts[i] >= STRAY_SHARE * fullest
+        lopsided[i] = np.sqrt(max(x * x + y * y + z * z - (x * u + y * v + z * w) ** 2, 0.0)) / total
     return normals, usable, lopsided
 
 
-@kernel
-def _thinnest_axis(spread: Array, axis: Array) -> bool:
-    """Power iteration on the adjugate, whose largest eigenvector is the spread's smallest."""
-    xx, xy, xz, yy, yz, zz = (
-        spread[0, 0],
-        spread[0, 1],
-        spread[0, 2],
-        spread[1, 1],
-        spread[1, 2],
-        spread[2, 2],
-    )
+@inlined
+def _thinnest_axis(
+    xx: float, xy: float, xz: float, yy: float, yz: float, zz: float
+) -> tuple[float, float, float]:
+    """Power iteration on the adjugate, whose largest eigenvector is the smallest. Zero for a line."""
     a, b, c = yy * zz - yz * yz, xz * yz - xy * zz, xy * yz - xz * yy
     d, e, f = xx * zz - xz * xz, xy * xz - xx * yz, xx * yy - xy * xy
     if not a + d + f > 1e-6 * (xx + yy + zz) ** 2:
-        return False
+        return 0.0, 0.0, 0.0
     x, y, z = (a, b, c) if a >= max(d, f) else (b, d, e) if d >= f else (c, e, f)
     for _ in range(2):
         x, y, z = a * x + b * y + c * z, b * x + d * y + e * z, c * x + e * y + f * z
     length = np.sqrt(x * x + y * y + z * z)
-    axis[0], axis[1], axis[2] = x / length, y / length, z / length
-    return True
+    return x / length, y / length, z / length
 
 
 @kernel

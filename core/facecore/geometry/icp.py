@@ -1,5 +1,6 @@
 """The product's one ICP: to planes or to points, robust or trimmed, with or without scale."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Literal
@@ -16,7 +17,7 @@ from facecore.memo import lazy
 from facecore.scan import Scan
 
 TIGHTENING = 0.8  # of the tolerance, at each step
-PAIR_SPACING_MM, PAIR_POINTS = 3.0, 2500
+PAIR_SPACING_MM, PAIR_POINTS = 4.0, 1500
 MOST_CELLS = 30_000_000
 
 
@@ -34,8 +35,8 @@ class Fate(IntEnum):
 class IcpSettings:
     metric: Literal["plane", "point"] = "plane"
     weighting: Literal["robust", "trimmed"] = "robust"
-    first_tolerance_mm: float = 8.0  # robust: the error at which a pair keeps a quarter of its weight
-    last_tolerance_mm: float = 1.0
+    first_tolerance_mm: float = 5.0  # robust: the error at which a pair keeps a quarter of its weight
+    last_tolerance_mm: float = 2.0
     kept_share: float = 0.8  # trimmed: of the pairs, the closest first
     reject_borders: bool = True
     widest_angle: float = 60.0  # degrees between the normals of a pair
@@ -63,9 +64,11 @@ class Target:
     spacing: float  # a source point farther than this to the side of its partner lies past a border
 
     @classmethod
-    def of(cls, cloud: Cloud, spacing: float, reach_mm: float = 12.0) -> "Target":
-        volume = np.prod(np.ptp(cloud.points, axis=0) + 2 * reach_mm)
-        cell = max(0.8 * spacing, np.cbrt(volume / MOST_CELLS))
+    def of(cls, cloud: Cloud, spacing: float, reach_mm: float = 8.0) -> "Target":
+        if not len(cloud):
+            raise FaceError("the target has too little surface for ICP")
+        volume = np.prod(np.ptp(cloud.points.T.copy(), axis=1) + 2 * reach_mm)
+        cell = max(0.9 * spacing, np.cbrt(volume / MOST_CELLS))
         return cls(
             cloud,
             np.ones(len(cloud)),
@@ -132,11 +135,14 @@ def icp(source: Cloud, target: Target, start: Array, settings: IcpSettings) -> R
     return Registration(source, target, settings, trace[: steps + 1], converged, pairs)
 
 
-def register(source: Scan, target: Scan, start: Array, settings: IcpSettings | None = None) -> Registration:
-    """ICP of one scan onto another, both in mm, from a start that is within about 10 mm."""
-    moving, fixed = thin(source, PAIR_SPACING_MM), thin(target, PAIR_SPACING_MM)
-    if not len(moving) or not len(fixed):
-        raise FaceError("a scan has too little surface for ICP")
-    return icp(
-        moving.at_most(PAIR_POINTS), Target.of(fixed, PAIR_SPACING_MM), start, settings or IcpSettings()
-    )
+def register(
+    source: Scan, target: Scan, start: Array, settings: IcpSettings | None = None, *, signed: bool = False
+) -> Registration:
+    """ICP of one scan onto another, both in mm, from a start that is within about 8 mm.
+
+    Gaps are positive outside the target only if `signed`, which takes a little longer.
+    """
+    with ThreadPoolExecutor(1) as beside:
+        moving = beside.submit(lambda: thin(source, PAIR_SPACING_MM, outward=False).at_most(PAIR_POINTS))
+        fixed = Target.of(thin(target, PAIR_SPACING_MM, outward=signed), PAIR_SPACING_MM)
+    return icp(moving.result(), fixed, start, settings or IcpSettings())

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from facecore.arrays import Array, kernel
+from facecore.arrays import Array, inlined, kernel
 
 USED, TOO_FAR, BORDER, TURNED_AWAY, OUTLIER = range(5)
 SETTLED_MM = 0.02
@@ -131,7 +131,7 @@ def _trimming_limit(errors: Array, fates: Array, share: float) -> float:
     return high
 
 
-@kernel
+@inlined
 def _turned(pose: Array, vectors: Array, i: int) -> tuple[float, float, float]:
     x, y, z = vectors[i, 0], vectors[i, 1], vectors[i, 2]
     return (

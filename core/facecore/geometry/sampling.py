@@ -7,11 +7,17 @@ from facecore.arrays import Array, kernel
 from facecore.scan import Scan
 
 MOST_ADDED_POINTS = 1_000_000
+NEGLIGIBLE = 0.005  # of the area: so few large triangles are spikes, not surface
 _PLASTIC = 1.324717957244746  # its powers spread a sequence evenly over a square
 
 
 def surface_points(scan: Scan, spacing: float) -> Array:
     """The vertices, and points about `spacing` apart inside every triangle that is larger than that."""
+    probed = triangle_areas(
+        scan.vertices, np.ascontiguousarray(scan.triangles[:: len(scan.triangles) // 4000 | 1])
+    )
+    if probed[probed >= spacing**2].sum() <= NEGLIGIBLE * probed.sum():
+        return scan.vertices
     areas = triangle_areas(scan.vertices, scan.triangles)
     area_each = max(spacing**2, areas.sum() / MOST_ADDED_POINTS)
     large = np.flatnonzero(areas >= area_each)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from facecore.arrays import Array
+from facecore.arrays import Array, inlined, kernel
 from facecore.geometry.normals import unit_vectors
 from facecore.geometry.voxels import Voxels
 from facecore.memo import lazy
@@ -50,15 +50,12 @@ class Surface:
     def hit(self, origin: Array, direction: Array) -> Array | None:
         """Where a ray first meets the surface."""
         direction = unit_vectors(direction)
-        margin = 1.5 * self.spacing if self.scan.is_cloud else 0.0
-        beside = np.linalg.norm(np.cross(self._centres - origin, direction), axis=1)
-        corners = self._corners(beside <= self._radii + margin) - origin
-        depths = (
-            self._depths_in_cloud(corners[:, 0], origin, direction, margin)
-            if self.scan.is_cloud
-            else _depths(corners, direction)
-        )
-        return origin + depths.min() * direction if len(depths) else None
+        if self.scan.is_cloud:
+            depth = self._depth_in_cloud(origin, direction)
+        else:
+            blocks = self._centres, self._radii, self._starts, self._counts
+            depth = _first_hit(np.array(origin, float), direction, self.scan.vertices, self._pieces, *blocks)
+        return origin + depth * direction if depth < np.inf else None
 
     def cut(self, centre: Array, normal: Array, radius: float) -> Array:
         """Segments (n, 2, 3) in which a plane cuts the surface near `centre`; of a cloud, mere points."""
@@ -108,24 +105,63 @@ class Surface:
         near = self.scan.vertices[self._tree.query(point, range(1, min(PATCH_POINTS, self._tree.n) + 1))[1]]
         return near[0], near.mean(axis=0), np.linalg.svd(near - near.mean(axis=0))[2][2]
 
-    def _depths_in_cloud(self, offsets: Array, origin: Array, direction: Array, margin: float) -> Array:
+    def _depth_in_cloud(self, origin: Array, direction: Array) -> float:
+        margin = 1.5 * self.spacing
+        near = np.linalg.norm(np.cross(self._centres - origin, direction), axis=1) <= self._radii + margin
+        offsets = self._corners(near)[:, 0] - origin
         depths, beside = offsets @ direction, np.linalg.norm(np.cross(offsets, direction), axis=1)
         touched = (depths > 0) & (beside <= margin)
         if not touched.any():
-            return np.empty(0)
+            return np.inf
         front = touched & (depths < depths[touched].min() + 4 * margin)
         depth = depths[front][beside[front].argmin()]
         _, centre, normal = self._patch(origin + depth * direction)
         slope = normal @ direction
-        return np.array([(centre - origin) @ normal / slope if abs(slope) > 0.2 else depth])
+        return float((centre - origin) @ normal / slope if abs(slope) > 0.2 else depth)
 
 
-def _depths(corners: Array, direction: Array) -> Array:
-    """How far a ray from the origin runs to each triangle that it meets."""
-    first, second = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
-    across, back = np.cross(direction, second), np.cross(first, corners[:, 0])
-    with np.errstate(all="ignore"):
-        scale = 1 / np.einsum("ij,ij->i", first, across)
-        u, v = -np.einsum("ij,ij->i", corners[:, 0], across) * scale, back @ direction * scale
-        depths = np.einsum("ij,ij->i", second, back) * scale
-        return np.asarray(depths[(u >= -1e-9) & (v >= -1e-9) & (u + v <= 1 + 1e-9) & (depths > 0)])
+_Vector = tuple[float, float, float]
+
+
+@kernel
+def _first_hit(
+    origin: Array,
+    direction: Array,
+    vertices: Array,
+    triangles: Array,
+    centres: Array,
+    radii: Array,
+    starts: Array,
+    counts: Array,
+) -> float:
+    """How far a ray runs to the nearest triangle, by the test of Möller and Trumbore."""
+    ray, nearest = (direction[0], direction[1], direction[2]), np.inf
+    for block in range(len(centres)):
+        aside = _cross(_from(origin, centres[block]), ray)
+        if _dot(aside, aside) > radii[block] ** 2:
+            continue
+        for t in range(starts[block], starts[block] + counts[block]):
+            corner = vertices[triangles[t, 0]]
+            first, second = _from(corner, vertices[triangles[t, 1]]), _from(corner, vertices[triangles[t, 2]])
+            eye = _from(corner, origin)
+            across, back = _cross(ray, second), _cross(eye, first)
+            scale = 1 / _dot(first, across)
+            u, v, depth = _dot(eye, across) * scale, _dot(ray, back) * scale, _dot(second, back) * scale
+            if u >= -1e-9 and v >= -1e-9 and u + v <= 1 + 1e-9 and 0 < depth < nearest:
+                nearest = depth
+    return nearest
+
+
+@inlined
+def _from(start: Array, end: Array) -> _Vector:
+    return end[0] - start[0], end[1] - start[1], end[2] - start[2]
+
+
+@inlined
+def _cross(a: _Vector, b: _Vector) -> _Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@inlined
+def _dot(a: _Vector, b: _Vector) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]

@@ -7,7 +7,9 @@ from facecore.arrays import Array
 
 
 def transform(matrix: Array, points: Array) -> Array:
-    return np.asarray(points @ matrix[:3, :3].T + matrix[:3, 3])
+    moved: Array = points @ np.ascontiguousarray(matrix[:3, :3].T)
+    moved += matrix[:3, 3]
+    return moved
 
 
 def translation(offset: Array) -> Array:

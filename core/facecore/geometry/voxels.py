@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from facecore.arrays import Array, kernel
+from facecore.arrays import Array, inlined, kernel
 from facecore.memo import lazy
 
 _BITS = 21  # of a key, for each axis. Cubes 2**21 apart share a key, which only wild outliers meet.
@@ -23,7 +23,7 @@ class Voxels:
         return _touching(self._keys, self._table)
 
 
-@kernel
+@inlined
 def _slot(key: int, keys: Array, table: Array) -> int:
     last = len(table) - 1
     slot = ((key ^ (key >> 29)) * 0x2545F4914F6CDD1D >> 32) & last
@@ -57,15 +57,13 @@ def _sort(points: Array, per_unit: float, table: Array) -> tuple[Array, Array, A
 
 @kernel
 def _touching(keys: Array, table: Array) -> Array:
-    found = np.empty((len(keys), 27), np.int32)
+    found, counts = np.full((len(keys), 27), -1, np.int32), np.ones(len(keys), np.int32)
     for cube in range(len(keys)):
-        count = 0
-        for x in range(-1, 2):
-            for y in range(-1, 2):
-                for z in range(-1, 2):
-                    other = table[_slot(keys[cube] + (x << 2 * _BITS) + (y << _BITS) + z, keys, table)]
-                    found[cube, count] = other
-                    count += other >= 0
-        for rest in range(count, 27):
-            found[cube, rest] = -1
+        found[cube, 0] = cube
+        for step in range(14, 27):  # half of the directions: each meeting is noted on both sides
+            offset = (step // 9 - 1 << 2 * _BITS) + (step // 3 % 3 - 1 << _BITS) + step % 3 - 1
+            other = table[_slot(keys[cube] + offset, keys, table)]
+            if other >= 0:
+                found[cube, counts[cube]], found[other, counts[other]] = other, cube
+                counts[cube], counts[other] = counts[cube] + 1, counts[other] + 1
     return found

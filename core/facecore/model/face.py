@@ -22,6 +22,7 @@ FINE_MM, FINE_STEPS = 2.5, ((2, 1.5), (2, 1.5), (1.8, 2))
 PINNED_STEPS = (3, 4), (2.5, 3), (2, 2), (2, 2)
 UNKNOWN_SIZE_SPREAD = 0.5
 ANCHOR_ERROR_MM = 1.0  # no fit places a landmark better than its anchor defines it
+OVERCONFIDENCE = 1.6  # real faces stray from a linear model, so its own error bars are too short
 SEEN_WITHIN_MM = 3.0
 
 
@@ -82,7 +83,7 @@ class FaceFit:
         variance = np.sum(moves @ covariance * moves, axis=(1, 2)) + ANCHOR_ERROR_MM**2
         touched = KDTree(fit.contact.points[fit.contact.inlying > 0.5])
         places = transform(to_file, self.places(anchors))
-        errors, gaps = np.sqrt(variance) * fit.estimate.size, touched.query(points)[0]
+        errors, gaps = OVERCONFIDENCE * np.sqrt(variance) * fit.estimate.size, touched.query(points)[0]
         return [
             Point(
                 position_of(place),

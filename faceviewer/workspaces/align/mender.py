@@ -118,4 +118,4 @@ class Mender(QObject):
 
 def _turn(pixels: Array, about: Position) -> Array:
     turn: Array = turning(Rotation.from_rotvec(pixels * DEGREES_PER_PIXEL, degrees=True).as_matrix())
-    return translation(np.array(about)) @ turn @ translation(-np.array(about))
+    return np.asarray(translation(np.array(about)) @ turn @ translation(-np.array(about)))

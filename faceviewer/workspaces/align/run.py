@@ -45,7 +45,7 @@ class Run:
     def onto(self, scan: Scan, target: Scan, settings: IcpSettings) -> "Run":
         """From the same start, onto another upright scan."""
         source, start = scan.moved(scaling(self.mm_per_unit)), self.registration.trace[0]
-        return Run.of(register(source, target, start, settings), self.mm_per_unit, _net(target))
+        return Run.of(register(source, target, start, settings, signed=True), self.mm_per_unit, _net(target))
 
     @property
     def steps(self) -> int:
