@@ -52,7 +52,7 @@ def test_a_batch_keeps_its_order_past_a_failure(tmp_path):
 def test_three_landmarks_rescue_a_failed_pose_unless_an_initialiser_is_named(tmp_path, monkeypatch):
     face, entry, project = planted(), Entry("a.ply", tmp_path / "a.ply"), Project(tmp_path / "project")
     write_scan(entry.path, face.scan)
-    monkeypatch.setattr("facecore.project.analysis.Analysis.automatic_pose", facecore.align(np.eye(3))["0"])
+    monkeypatch.setattr("facecore.pose.verdict.NO_FACE_LIKENESS", 99)  # no automatic pose is believed
     names = "exocanthion_r", "exocanthion_l", "pronasale"
     points = {name: Point(tuple(face.landmarks[name]), Source.PLACED) for name in names}
     project.set_points("A", "Place", {project.record(entry): points})

@@ -13,7 +13,7 @@ from facecore.geometry.voxels import Voxels
 from facecore.scan import Scan
 
 BULGE_MM = 40.0  # over about twice this distance, a head curves away from its outside everywhere
-BORDER_OFFSET = 0.3  # of the spacing: how far to one side a border point's neighbours lie
+BORDER_OFFSET = 0.34  # of the spacing: how far to one side a border point's neighbours lie
 STRAY_SHARE = 0.15  # of the points in the fullest cube nearby, below which a cube holds only spikes
 
 

@@ -17,7 +17,7 @@ from facecore.memo import lazy
 from facecore.scan import Scan
 
 TIGHTENING = 0.8  # of the tolerance, at each step
-PAIR_SPACING_MM, PAIR_POINTS = 4.0, 1500
+PAIR_SPACING_MM, PAIR_POINTS = 3.6, 4000
 MOST_CELLS = 30_000_000
 
 
@@ -36,7 +36,7 @@ class IcpSettings:
     metric: Literal["plane", "point"] = "plane"
     weighting: Literal["robust", "trimmed"] = "robust"
     first_tolerance_mm: float = 5.0  # robust: the error at which a pair keeps a quarter of its weight
-    last_tolerance_mm: float = 2.0
+    last_tolerance_mm: float = 1.5
     kept_share: float = 0.8  # trimmed: of the pairs, the closest first
     reject_borders: bool = True
     widest_angle: float = 60.0  # degrees between the normals of a pair
@@ -64,7 +64,7 @@ class Target:
     spacing: float  # a source point farther than this to the side of its partner lies past a border
 
     @classmethod
-    def of(cls, cloud: Cloud, spacing: float, reach_mm: float = 8.0) -> "Target":
+    def of(cls, cloud: Cloud, spacing: float, reach_mm: float = 7.0) -> "Target":
         if not len(cloud):
             raise FaceError("the target has too little surface for ICP")
         volume = np.prod(np.ptp(cloud.points.T.copy(), axis=1) + 2 * reach_mm)
@@ -138,7 +138,7 @@ def icp(source: Cloud, target: Target, start: Array, settings: IcpSettings) -> R
 def register(
     source: Scan, target: Scan, start: Array, settings: IcpSettings | None = None, *, signed: bool = False
 ) -> Registration:
-    """ICP of one scan onto another, both in mm, from a start that is within about 8 mm.
+    """ICP of one scan onto another, both in mm, from a start that is within about 7 mm.
 
     Gaps are positive outside the target only if `signed`, which takes a little longer.
     """

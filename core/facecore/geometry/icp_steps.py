@@ -9,6 +9,7 @@ from facecore.arrays import Array, inlined, kernel
 
 USED, TOO_FAR, BORDER, TURNED_AWAY, OUTLIER = range(5)
 SETTLED_MM = 0.02
+ALIKE = 0.7  # the cosine above which two normals are taken to be of one smooth surface
 LEVER_MM = 60.0  # turns count as the movement that they cause this far from the pivot
 OUTLIER_WEIGHT = 0.1  # a pair with less weight than this is shown as rejected
 
@@ -105,7 +106,11 @@ def pair_up(
             continue
         u, v, w = _turned(pose, normals, i)
         partners[i], gaps[i], cosines[i] = j, gap, (u * nx + v * ny + w * nz) / size
-        errors[i] = abs(gap) if rules.to_plane else np.sqrt(squared)
+        if abs(cosines[i]) > ALIKE:
+            # Along the mean of both normals, the bend of the surface between the points cancels out.
+            own = (dx * u + dy * v + dz * w) / size * np.sign(cosines[i])
+            gaps[i] = (gap + own) / np.sqrt(2 + 2 * abs(cosines[i]))
+        errors[i] = abs(gaps[i]) if rules.to_plane else np.sqrt(squared)
         fates[i] = USED if abs(cosines[i]) >= rules.least_cosine else TURNED_AWAY
 
     limit = _trimming_limit(errors, fates, rules.kept_share) if rules.kept_share else 0.0
@@ -157,7 +162,7 @@ def _equations(target: TargetArrays, rules: Rules, pairs: Pairs, pivot: tuple[fl
             nx, ny, nz = 1.0 * (axis == 0), 1.0 * (axis == 1), 1.0 * (axis == 2)
             if rules.to_plane:
                 nx, ny, nz = normals[j, 0], normals[j, 1], normals[j, 2]
-            gap = dx * nx + dy * ny + dz * nz
+            gap = pairs.gaps[i] if rules.to_plane else dx * nx + dy * ny + dz * nz
             row[0], row[1], row[2] = y * nz - z * ny, z * nx - x * nz, x * ny - y * nx
             # Growth is measured at the partner, not at the point: else shrinking would always pay.
             row[3], row[4], row[5], row[6], row[7] = nx, ny, nz, x * nx + y * ny + z * nz - gap, -gap
