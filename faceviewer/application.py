@@ -70,7 +70,8 @@ def prepare_process() -> None:
 
 
 def run(options: Options, paths: Sequence[Path], *, demo: bool = False) -> int:
-    application = QApplication(["faceviewer", "-style", "fusion"])
+    application = QApplication.instance() or QApplication(["faceviewer"])
+    QApplication.setStyle("fusion")
     window = create_window(replace(options, project=data_folder() / "demo-project") if demo else options)
 
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
@@ -87,9 +88,20 @@ def run(options: Options, paths: Sequence[Path], *, demo: bool = False) -> int:
         else:
             window.session.resume()
 
+    hooks = sys.excepthook, signal.getsignal(signal.SIGINT)
     sys.excepthook = report
     signal.signal(signal.SIGINT, lambda *_: window.close() and application.quit())
     prepare_process()
     window.show()
     QTimer.singleShot(0, begin)
-    return application.exec()
+    try:
+        return application.exec()
+    finally:
+        sys.excepthook = hooks[0]
+        signal.signal(signal.SIGINT, hooks[1])
+        window.deleteLater()
+
+
+def show(*paths: str | Path) -> None:
+    """Open the window from a script or a notebook, with the methods and initialisers registered there."""
+    run(Options(), [Path(path) for path in paths])

@@ -105,7 +105,9 @@ class Driver:
 
     def on_screen(self, position):
         """Of a point in the frame of the scan's file."""
-        return self.view.project(transform(self.view.display.to_world, np.array(position)))
+        return self.view.project(
+            transform(self.view.placement @ self.view.display.to_world, np.array(position))
+        )
 
     def on_skin(self, position):
         """As `on_screen`; for a point in a hole or on the outline, the nearest skin towards the middle."""

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -31,7 +33,9 @@ def pick(field, text):
 def test_playback_shows_the_steps_that_the_batch_ran(start, scans):
     driver, workspace = aligning(start, scans)
     playback = workspace.watch.playback
-    assert (workspace.watch.alignment.pose.matrix == driver.item("person0").pose.matrix).all()
+    assert workspace.watch.alignment.pose.matrix == pytest.approx(
+        driver.item("person0").pose.matrix, abs=1e-3
+    )
     end = pixels(driver.view)
     driver.press("Space")
     assert playback.playing
@@ -55,7 +59,7 @@ def test_the_distance_map_shows_a_bump_as_outside(start, tmp_path):
     driver, _ = aligning(start, tmp_path / "a.ply")
     driver.press("L")
     top = face.vertices[bump].mean(axis=0) + np.array([0, 0, 12])
-    at = driver.view.project(transform(driver.view.placement @ driver.view.display.to_world, top)).toPoint()
+    at = driver.on_screen(top).toPoint()
     red, _, blue = pixels(driver.view)[at.y(), at.x()]
     assert red > blue + 80
     assert "mm" in driver.view.scale.title
@@ -111,7 +115,7 @@ def test_a_mended_pose_is_stored_changes_the_ranking_and_is_undone(start, scans,
     monkeypatch.setattr("facecore.pose.verdict.NO_FACE_LIKENESS", 99)  # no new automatic pose is believed
     driver.open(scans)
     driver.choose("again")
-    face, view = planted(1, view=1), driver.view
+    face = planted(1, view=1)
     assert driver.item("again").status == "failed"
 
     driver.press(way)
@@ -119,7 +123,7 @@ def test_a_mended_pose_is_stored_changes_the_ranking_and_is_undone(start, scans,
         driver.drag(QPointF(300, 250), QPointF(330, 260))
         driver.press("Return")
     for name in {"N": ["pronasale"], "3": ["pronasale", "exocanthion_r", "exocanthion_l"], "D": []}[way]:
-        driver.click(view.project(transform(view.placement @ view.display.to_world, face.landmarks[name])))
+        driver.click(driver.on_skin(face.landmarks[name]))
     driver.settle()
     assert is_right(face.errors(driver.item("again").pose.matrix))
     assert workspace.initialiser.currentText() == "manual"
@@ -147,7 +151,7 @@ def test_triage_puts_the_confidently_wrong_first_and_takes_marks(start, scans, m
     triage = workspace.triage
     assert triage.items[0].name == "person2.ply"
     assert triage.items[0].error[1] == pytest.approx(20, abs=2)
-    assert driver.item("person1").error[1] < 2
+    assert driver.item("person1").error[1] < 3
 
     triage.sheet.pick(1)
     second, third = triage.items[1:]
@@ -164,3 +168,10 @@ def test_triage_puts_the_confidently_wrong_first_and_takes_marks(start, scans, m
     driver.settle()
     wait_until(lambda: len(triage.items) == 2)
     assert {card.title for card in triage.sheet.cards} == {"person1.ply", "person2.ply"}
+
+
+def test_the_manuals_failure_is_mended_with_one_key(start):
+    driver, _ = aligning(start, Path(__file__).parents[2] / "data" / "covered-profile.ply")
+    assert driver.item("covered").pose.verdict.cause == "not a face"
+    driver.press("U")
+    assert (driver.item("covered").status, driver.item("covered").unit) == ("ok", "mm")

@@ -8,7 +8,7 @@ import numpy as np
 from facecore.arrays import Array
 from facecore.geometry.cloud import Cloud
 from facecore.geometry.icp import IcpSettings, Registration, icp
-from facecore.geometry.transforms import scaling, transform
+from facecore.geometry.transforms import degrees_between, scaling, transform
 from facecore.model.fit import Estimate, Fit, Pins, fit_skin
 from facecore.pose.evidence import Evidence, rigid_score, weigh
 from facecore.pose.protocol import Clue, Initialiser, Probe
@@ -44,6 +44,11 @@ class Hypothesis:
     def average_mm_per_unit(self) -> float:
         """The unit under which this face would be of average size."""
         return self.mm_per_unit / self.fit.estimate.size
+
+    def repeats(self, other: "Hypothesis") -> bool:
+        """Whether both put the face the same way up in the same place, at whatever size."""
+        nose = transform(other.matrix, np.linalg.inv(self.matrix)[:3, 3])
+        return degrees_between(self.matrix, other.matrix) < 10 and bool(np.linalg.norm(nose) < 25)
 
     @property
     def last_move_mm(self) -> float:

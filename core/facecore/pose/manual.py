@@ -22,6 +22,7 @@ from facecore.model.shape import ShapeModel
 from facecore.pose.protocol import Clue, Probe, Proposal
 from facecore.pose.template import Template
 from facecore.pose.verdict import Pose
+from facecore.pose.voting import THOROUGH
 
 NEARLY_A_LINE_MM = 1.5  # points that stray less than this from a line leave the turn about it open
 AGREEING_MM = 15.0
@@ -91,7 +92,14 @@ class Manual:
         outward = np.linalg.svd(near.normals)[2][0]
         outward *= np.sign(outward @ near.normals.sum(axis=0)) or 1
         frame = np.vstack([*tangents(outward[None]), outward])
-        return Proposal([_rigid(guess @ frame, nose) for guess in _GUESSES], clues, commits=False, pins=pins)
+        voted = [
+            start
+            for start in THOROUGH(probe, template).starts
+            if np.linalg.norm(transform(start, nose)) < 2 * AGREEING_MM
+        ]
+        return Proposal(
+            [*voted, *(_rigid(guess @ frame, nose) for guess in _GUESSES)], clues, commits=False, pins=pins
+        )
 
 
 def _rigid(rotation: Array, nose: Array) -> Array:

@@ -15,7 +15,7 @@ from facecore.scan import Scan
 from facecore.units import MM_PER_UNIT
 
 CONVINCING = 0.8  # the confidence that ends a round at once
-KEPT = 12  # hypotheses; a long search would otherwise hold hundreds of fits
+KEPT = 8  # distinct hypotheses; a long search would otherwise hold hundreds of fits
 
 
 class Search:
@@ -71,7 +71,8 @@ class Search:
     def _try(self, initialiser: Initialiser, probes: Iterable[Probe]) -> Verdict:
         for probe in probes:
             trial = examine(probe, initialiser, self.template)
-            self.found = best_first([*self.found, *trial.hypotheses])[:KEPT]
+            found = best_first([*self.found, *trial.hypotheses])
+            self.found = [one for i, one in enumerate(found) if not any(map(one.repeats, found[:i]))][:KEPT]
             if self.found and self.found[0] in trial.hypotheses:
                 self.trial = trial
             if judge(self.found).confidence > CONVINCING:

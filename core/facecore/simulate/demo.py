@@ -9,7 +9,7 @@ from facecore.model.files import builtin_face
 from facecore.simulate.people import Person
 from facecore.simulate.scanner import Scanner
 
-SCANNER = Scanner(holes=2, spikes=0.0003)
+SCANNER = Scanner(grazing_degrees=84, holes=1, spikes=0.0002)
 VIEWS = {"front": 0.0, "left": -40, "right": 40, "profile": -70}
 
 

@@ -17,6 +17,7 @@ from faceviewer.shell.jobs import Job, Latest
 from faceviewer.shell.loader import Loaded
 from faceviewer.shell.widgets import Table, choice, column
 from faceviewer.shell.workspace import Context
+from faceviewer.viewport.camera import Camera
 from faceviewer.viewport.view import Viewport
 from faceviewer.workspaces.align.playback import FRAME_MS, Playback
 from faceviewer.workspaces.align.run import Run, runs_of, template_net
@@ -77,6 +78,8 @@ class Watch(QObject):
         self.hypotheses.set_rows([cells for _, cells in runs])
         self.playback.set_run(None)
         self.hypotheses.selectRow(0)
+        if runs and self.view.display and not self.view.display.posed:
+            self.view.set_camera(Camera())  # the run is in the template's frame, though the scan has no pose
         self.changed.emit()
 
     def run_again(self, settings: IcpSettings, target: Item | None) -> None:

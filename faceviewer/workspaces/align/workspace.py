@@ -221,7 +221,9 @@ class AlignWorkspace(Workspace):
             lines.append(f"Voting is {error_text(item.error)} from the landmarks.")
         self.in_use.setText("\n".join(lines))
         init = self.initialiser.currentText()
-        self.verdict.setText(f"{init}: {_words(alignment.pose.verdict)}" if alignment else "")
+        own = _words(alignment.pose.verdict) if alignment else ""
+        self.verdict.setText(f"{init}: {own}")
+        self.verdict.setVisible(own not in self.in_use.text())
         if self.mender.way or alignment:
             view.caption = self.mender.prompt or f"{init} on {self.name.text()}"
             view.overlay.update()

@@ -1,0 +1,96 @@
+"""Make the manual's screenshots, and the sample that they show, from simulated people.
+
+xvfb-run -s "-screen 0 1920x1200x24" python resources/screenshots.py
+"""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import trimesh
+from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QApplication
+
+from facecore import Scan
+from facecore.io import write_scan
+from facecore.model.files import builtin_face
+from facecore.simulate.demo import write_demo
+from facecore.simulate.people import Person
+from facecore.simulate.scanner import Scanner
+
+ROOT = Path(__file__).parents[1]
+SAMPLE = ROOT / "data" / "covered-profile.ply"
+sys.path.append(str(ROOT / "tests"))
+
+from driver import Driver  # noqa: E402
+
+
+def write_sample() -> None:
+    rng = np.random.default_rng(6)
+    head, ball = Person.draw(builtin_face(), rng).head(), trimesh.creation.icosphere(3)
+    hand = ball.vertices * [22, 52, 36] + np.array([50, 0, -38])
+    both = Scan(
+        np.vstack([head.vertices, hand]), np.vstack([head.triangles, ball.faces + len(head.vertices)])
+    )
+    write_scan(SAMPLE, Scanner(pitch_mm=2, noise_mm=0.4, holes=2).scan(both, rng, yaw=-80)[0])
+
+
+def shoot(driver: Driver, name: str, widget=None) -> None:
+    driver.window.statusBar().clearMessage()
+    driver.settle()
+    (widget or driver.window).grab().save(str(ROOT / "resources" / "screenshots" / f"{name}.png"))
+
+
+def annotate_twice(driver: Driver) -> None:
+    """Two simulated annotators click near the proposals, the second blind."""
+    rng, workspace, places = np.random.default_rng(0), driver.window.workspace, {}
+    for author in "AB":
+        driver.annotate_as(author)
+        workspace.blind.setChecked(author == "B")
+        for scan in "06-front", "04-front", "05-front":
+            driver.choose(scan)
+            for name in workspace.annotation.names[:12]:
+                place = places.setdefault((scan, name), workspace.annotation.points[name].position)
+                workspace.annotation.select(name)
+                driver.click(driver.on_skin(place) + QPointF(*rng.normal(0, 2, 2)))
+    workspace.blind.setChecked(False)
+
+
+def main(folder: Path) -> None:
+    write_sample()
+    write_demo(folder)
+    driver = Driver(folder / "queries", folder / "gallery")
+    driver.window.switch_to("Retrieve")
+    driver.settle()
+    driver.view.set_camera(driver.view.camera.turned(8).zoomed(1.12))
+    shoot(driver, "retrieve")
+
+    workspace = driver.annotate_as("A")
+    driver.choose("03-front")
+    for key in "AAAA":
+        driver.press(key)
+    driver.click(driver.on_skin(workspace.annotation.points["sellion"].position))
+    shoot(driver, "landmark")
+    annotate_twice(driver)
+    report = workspace.agreement_report()
+    report.present()
+    shoot(driver, "agreement", report)
+    report.window().close()
+
+    driver.open(SAMPLE, folder / "gallery")
+    driver.window.switch_to("Align")
+    driver.choose("covered")
+    driver.view.set_camera(driver.view.camera.turned(65))
+    shoot(driver, "align")
+    driver.press("T")
+    shoot(driver, "triage")
+    driver.close()
+
+
+if __name__ == "__main__":
+    application = QApplication(["faceviewer", "-style", "fusion"])
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["FACEVIEWER_HOME"] = scratch
+        main(Path(scratch, "demo"))
