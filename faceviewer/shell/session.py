@@ -195,7 +195,8 @@ class Session(QObject):
         if not self.edit(lambda project: project.forget([item.entry for item in items], cache)):
             return False
         self._set_items([s for s in self.sources if s not in gone], [i for i in self.items if i not in items])
-        self.note("sources", list(map(str, self.sources)))
+        # Resuming a folder that holds them would analyse them again, unasked.
+        self.note("sources", [str(s) for s in self.sources if not any(s in path.parents for path in gone)])
         return True
 
     def report(self, summary: str, lines: list[str]) -> None:

@@ -99,6 +99,10 @@ def test_forgetting_leaves_no_trace_and_lists_the_originals(start, scans, home):
     assert str(scans / "person0.ply") in driver.message()
     assert len(driver.stored("person1")) == 26
     driver.close()
+    restarted = start()
+    restarted.session.resume()
+    restarted.settle()
+    restarted.close()
     for file in filter(Path.is_file, home.rglob("*")):
         assert content not in file.name
         assert b"person0" not in file.read_bytes()

@@ -172,7 +172,7 @@ class Analysis:
 
 def _version(part: object) -> str | None:
     """What tells a method's or an initialiser's results from any other's; None if it may change unseen."""
-    if not part.__module__.startswith("facecore.") and not hasattr(part, "version"):
+    if not str(part.__module__).startswith("facecore.") and not hasattr(part, "version"):
         return None
     if isinstance(part, Manual):
         return f"manual {None if part.matrix is None else part.matrix.tolist()} {part.points} {part.vouched}"
