@@ -16,8 +16,9 @@ from threadpoolctl import threadpool_limits
 from facecore import FaceError
 from facecore.project.folders import cache_folder, data_folder
 from facecore.project.options import Options
-from facecore.project.project import Project, default_project_folder, is_project
+from facecore.project.project import Project, default_project_folder
 from facecore.simulate.demo import write_demo
+from faceviewer.shell.project_actions import usual_project
 from faceviewer.shell.session import Session
 from faceviewer.shell.window import MainWindow
 from faceviewer.viewport.canvas import Canvas
@@ -25,16 +26,12 @@ from faceviewer.workspaces import WORKSPACES
 
 
 def create_window(options: Options) -> MainWindow:
-    """On the project that the options name, else the one that was last used, else the default one."""
     preferences = QSettings(str(data_folder() / "preferences.ini"), QSettings.Format.IniFormat)
-    last = Path(str(preferences.value("project", default_project_folder())))
-    project = Project(options.project or (last if is_project(last) else default_project_folder()))
+    project, remark = (Project(options.project), "") if options.project else usual_project(preferences)
     window = MainWindow(
         Session(options, project, str(preferences.value("annotator", ""))), preferences, WORKSPACES
     )
-    if not options.project and project.folder != last.absolute():
-        window.banner.setText(f"The project in {last} is out of reach, so new work goes to {project.folder}.")
-        window.banner.show()
+    window.show_banner(remark)
     for canvas in window.findChildren(Canvas):
         canvas.warm_up()
     return window
@@ -42,22 +39,19 @@ def create_window(options: Options) -> MainWindow:
 
 def show_demo(window: MainWindow) -> None:
     folder = cache_folder() / "demo"
-    window.banner.setText(
+    window.show_banner(
         "Demo: these people and their scanner are simulated. File ▸ Open Folder opens your own scans."
     )
-    window.banner.show()
+    window.project_actions.in_demo = True
     window.switch_to("Retrieve")
 
     def opened(_: object) -> None:
-        window.session.open([folder / "queries", folder / "gallery"])
+        if window.project_actions.in_demo:
+            window.session.open([folder / "queries", folder / "gallery"])
 
-    def leave_demo() -> None:
-        if not any(folder.absolute() in source.parents for source in window.session.sources):
-            window.session.library_changed.disconnect(leave_demo)
             window.banner.hide()
             window.session.use_project(Project(default_project_folder()), keep_scans=True)
 
-    window.session.library_changed.connect(leave_demo)
     window.session.jobs.start(lambda _: write_demo(folder), opened, title="Simulating people")
 
 

@@ -47,8 +47,8 @@ def annotate_twice(driver: Driver) -> None:
     """Two simulated annotators click near the proposals, the second blind."""
     rng, workspace, places = np.random.default_rng(0), driver.window.workspace, {}
     for author in "AB":
-        driver.annotate_as(author)
         workspace.blind.setChecked(author == "B")
+        driver.annotate_as(author)
         for scan in "06-front", "04-front", "05-front":
             driver.choose(scan)
             for name in workspace.annotation.names[:12]:

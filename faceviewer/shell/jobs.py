@@ -19,6 +19,7 @@ class Job(Observer):
     def __init__(self, jobs: "Jobs", title: str) -> None:
         self._jobs, self._stop = jobs, threading.Event()
         self.title, self.done, self.total = title, 0, 0
+        self.writes = False  # stopping it would leave something half done
 
     def cancel(self) -> None:
         self._stop.set()
@@ -42,6 +43,7 @@ class Jobs(QObject):
     posted = Signal(object)
     failed = Signal(Exception)  # of a job with no handler of its own
     ended = Signal()
+    stopped = Signal(str)  # the title of a job that writes, when it is cut short
 
     def __init__(self) -> None:
         super().__init__()
@@ -66,6 +68,11 @@ class Jobs(QObject):
                 self._run, job, work, done, failed or self.failed.emit
             )
         return job
+
+    def start_writing(
+        self, work: Callable[[Job], Result], done: Callable[[Result], object], title: str
+    ) -> None:
+        self.start(work, done, title=title).writes = True
 
     def stop_titled(self) -> None:
         for job in self.active:
@@ -98,6 +105,8 @@ class Jobs(QObject):
 
     def _end(self, job: Job) -> None:
         self.active.remove(job)
+        if job.writes and job.cancelled():
+            self.stopped.emit(job.title)
         self.ended.emit()
 
     def _call(self, action: Callable[[], object]) -> None:

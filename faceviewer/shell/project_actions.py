@@ -1,6 +1,6 @@
 """Opening scans, and the actions on the project as a whole."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -8,10 +8,10 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMenu, QWidget
 
-from facecore import FaceError
-from facecore.io import LANDMARK_FORMATS, SCAN_SUFFIXES, find_scans
+from facecore import BadFileError, FaceError
+from facecore.io import LANDMARK_FORMATS, SCAN_SUFFIXES, find_scans, landmark_format
 from facecore.project.entry import absolute
-from facecore.project.project import Project, is_project
+from facecore.project.project import Project, default_project_folder, is_project
 from facecore.project.store import FILE_NAME, StoreError
 from faceviewer.shell import dialogs
 from faceviewer.shell.scan_list import ScanList
@@ -21,13 +21,39 @@ from faceviewer.words import counted
 RECENT_FOLDERS = 8
 
 
+def usual_project(preferences: QSettings) -> tuple[Project, str]:
+    """The one last used or else, with a remark, the first default one that works."""
+    default = default_project_folder()
+    last, trouble = Path(str(preferences.value("project", default))), ""
+    for folder in last, default, *(default.with_name(f"project-{number}") for number in range(2, 10)):
+        try:
+            project = Project(folder, create=folder is not last or last == default)
+            return project, trouble and f"{trouble}. It is left as it is, and new work goes to {folder}."
+        except BadFileError as error:
+            trouble = trouble or str(error)
+    raise FaceError(f"{trouble}; --project names another folder to keep your work in")
+
+
 class ProjectActions:
-    def __init__(self, window: QWidget, session: Session, scans: ScanList, preferences: QSettings) -> None:
+    def __init__(
+        self,
+        window: QWidget,
+        session: Session,
+        scans: ScanList,
+        preferences: QSettings,
+        banner: Callable[[str], None],
+    ) -> None:
         self._window, self._session, self._scans, self._preferences = window, session, scans, preferences
+        self._banner = banner
+        self.in_demo = False  # the demo has a project of its own, which is no place for real work
         self._session.rescue = self._rescue
 
     def open(self, paths: Sequence[Path], *, add: bool = False) -> None:
         """Scans and folders of them, or a project."""
+        if landmarks := [path for path in paths if landmark_format(path) and path.is_file()]:
+            paths = [path for path in paths if path not in landmarks]
+            if not paths:  # beside scans they are only sidecars
+                self._session.landmarks_offered.emit(landmarks)
         if not paths:
             return
         if paths[0].name == FILE_NAME:
@@ -36,6 +62,10 @@ class ProjectActions:
             self._use(Project(paths[0]))
             if find_scans(paths[0]):
                 self._session.open(paths)
+        elif self.in_demo:
+            project, remark = usual_project(self._preferences)
+            self._use(project, remark=remark)
+            self._session.open(paths)
         else:
             self._session.open(paths, add=add)
         folders = [str(absolute(path)) for path in paths if path.is_dir()]
@@ -76,7 +106,7 @@ class ProjectActions:
             if self._session.edit(
                 lambda project: counts.append(project.merge(self._session.annotator, other))
             ):
-                self._session.message.emit(f"Merged {counted(counts[0], 'point')} from {folder}")
+                self._session.report(f"Merged {counted(counts[0][0], 'change')} from {folder}.", counts[0][1])
 
     def check_writable(self) -> None:
         """Say so now, not after the first click."""
@@ -113,7 +143,9 @@ class ProjectActions:
             ],
         )
 
-    def _use(self, project: Project, *, keep_scans: bool = False) -> None:
+    def _use(self, project: Project, *, keep_scans: bool = False, remark: str = "") -> None:
+        self.in_demo = False
+        self._banner(remark)
         self._session.use_project(project, keep_scans=keep_scans)
         self._preferences.setValue("project", str(project.folder))
         self.check_writable()
@@ -126,15 +158,28 @@ class ProjectActions:
             folder := dialogs.choose_folder(self._window, "Choose a folder for the project")
         ):
             try:
-                with suppress(StoreError):  # if the old one is out of reach, it can be merged in later
-                    if not is_project(folder):
-                        self._session.project.store.copy_to(folder)
-                project = Project(folder)
-                project.scheme = self._session.scheme
-                self._use(project, keep_scans=True)
+                self._move_work_to(folder)
             except FaceError as second:
                 return self._rescue(StoreError(folder, str(second)))
         return answer in (elsewhere, again)
+
+    def _move_work_to(self, folder: Path) -> None:
+        """If the old project is out of reach, what the window holds of it is carried over."""
+        session, old, remark = self._session, self._session.project, ""
+        try:
+            old.store.copy_to(folder)
+            project = Project(folder)
+        except FaceError:
+            project, records = Project(folder), {}
+            for item in session.items:
+                with suppress(BadFileError):
+                    records[old.record(item.entry)] = item.work
+            project.scheme = session.scheme
+            project.take_in(session.annotator, records)
+            remark = (
+                f"Work on the open scans was carried over. Merge {old.folder} for the rest when it is back."
+            )
+        self._use(project, keep_scans=True, remark=remark)
 
     def _recent(self) -> list[str]:
         return [name for name in str(self._preferences.value("recent", "")).split("\n") if name]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import TypeAlias
 
 from PySide6.QtCore import (
+    QEvent,
     QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
@@ -12,7 +13,7 @@ from PySide6.QtCore import (
     QStringListModel,
     Qt,
 )
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QListView,
@@ -52,7 +53,8 @@ class ScanList(QWidget):
         self.search.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.filter = choice(self._filters, lambda _: self.refill())
         self._count = label(role="muted")
-        self.view = QListView(uniformItemSizes=True)
+        self.view = _List(uniformItemSizes=True)
+        self.setMinimumWidth(170)
         self.view.setModel(self._names)
         self.view.setItemDelegate(_Row(self, theme))
         self.view.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
@@ -130,6 +132,19 @@ class ScanList(QWidget):
         elif self.selected() != [self._session.current]:
             flag = QItemSelectionModel.SelectionFlag.ClearAndSelect
             self.view.selectionModel().setCurrentIndex(self._names.index(row), flag)
+
+
+class _List(QListView):
+    """While it has the focus, Up and Down choose a scan and do not nudge a point."""
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            event.setAccepted(
+                event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down)
+                and not event.modifiers() & Qt.KeyboardModifier.ControlModifier
+            )
+            return True
+        return super().event(event)
 
 
 class _Row(QStyledItemDelegate):

@@ -8,11 +8,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from facecore import METHODS, BadFileError
+from facecore import BadFileError
 from facecore.annotation.schemes import Scheme
-from facecore.geometry.icp_steps import is_compiled
-from facecore.methods import DEFAULT_METHOD
-from facecore.project.analysis import Analysis
 from facecore.project.batch import Batch
 from facecore.project.cache import Cache
 from facecore.project.entry import Entry, absolute, find_entries
@@ -20,7 +17,8 @@ from facecore.project.options import Options
 from facecore.project.project import Project
 from facecore.project.store import Edit, StoreError
 from facecore.project.work import Work
-from faceviewer.shell.item import Findings, Item
+from faceviewer.shell.analyser import Analyser
+from faceviewer.shell.item import Item
 from faceviewer.shell.jobs import Job, Jobs, Latest
 
 WATCH_MS = 2000  # between looks for another window's edits
@@ -34,6 +32,7 @@ class Session(QObject):
     project_changed = Signal()  # another project, scheme or annotator
     analysed = Signal()
     replayed = Signal(Edit)
+    landmarks_offered = Signal(list)  # files that were opened or dropped as if they were scans
     message = Signal(str)
     problems = Signal(str, list)  # a title, and a line for each
 
@@ -48,12 +47,10 @@ class Session(QObject):
         self.current: Item | None = None
         # Asked what to do when an edit cannot be stored; True means to try again.
         self.rescue: Callable[[StoreError], bool] = lambda _: False
-        self._opening, self._analysing, self._watching = (
-            Latest(self.jobs),
-            Latest(self.jobs),
-            Latest(self.jobs),
-        )
-        self._stale: set[Item] = set()
+        self._opening, self._watching = Latest(self.jobs), Latest(self.jobs)
+        self._analyser = Analyser(self.jobs, self.batch)
+        self._analyser.item_changed.connect(self.item_changed)
+        self._analyser.finished.connect(self.analysed)
         self._revision: object = None
         self._edits = 0
         self._watch = QTimer(self, interval=WATCH_MS)
@@ -62,7 +59,7 @@ class Session(QObject):
 
     @property
     def busy(self) -> bool:
-        return self._opening.running or self._analysing.running
+        return self._opening.running or self._analyser.running
 
     def batch(self, job: Job) -> Batch:
         return Batch(self.settings, self.options.jobs, job)
@@ -147,17 +144,15 @@ class Session(QObject):
 
     def set_work(self, item: Item, work: Work) -> None:
         if work != item.work:
-            moves_pose = replace(work, assigned=item.work.assigned) != item.work
             item.work = work
             self.work_changed.emit(item)
-            if moves_pose:
-                self._reanalyse(item)
+            self._analyser.renew(item)
 
     def saw(self, item: Item, content: str) -> None:
         """A scan has just been read: it may have changed on disk, or come back."""
         before, item.content = item.content, content
         if item.problem or before not in ("", content):
-            self._reanalyse(item)
+            self._analyser.renew(item)
 
     def refresh(self) -> None:
         """Take in what other windows have stored."""
@@ -216,36 +211,12 @@ class Session(QObject):
             return list(json.loads(self.project.store.setting(name) or "[]"))
         return []
 
-    def analyse(self, *, unfinished: bool = True) -> None:
-        """Work through the scans with an outdated result and, with `unfinished`, those with none yet."""
-        items = [item for item in self.items if item in self._stale or (unfinished and not item.analysed)]
-        fresh, self._stale = any(not item.analysed for item in items), set()
-        waiting = {item.entry: item for item in items}
-
-        def task(found: Analysis) -> Findings:
-            analysis = Analysis(waiting[found.entry].corrected(), self.settings)
-            if self.settings.cache:
-                analysis.description(METHODS[DEFAULT_METHOD])  # while the scan is in memory anyway
-            return Findings.of(analysis)
-
-        def work(job: Job) -> None:
-            job.give_way()
-            stage = (
-                "Analysing scans" if is_compiled() else "Compiling for the first run, then analysing scans"
-            )
-            for entry, result in self.batch(job).run(stage, task, list(waiting)):
-                job.post(self._take_result, waiting[entry], result)
-
-        self._analysing.start(work, lambda _: self._analysis_done(), title="Analysing scans" * fresh)
+    def analyse(self) -> None:
+        self._analyser.start(self.items)
 
     def close(self) -> None:
         self._watch.stop()
         self.jobs.close()
-
-    def _reanalyse(self, item: Item) -> None:
-        self._stale.add(item)
-        if not self._analysing.running:
-            self.analyse(unfinished=False)
 
     def _opened(self, sources: list[Path], items: list[Item], problems: list[BadFileError]) -> None:
         if items:
@@ -255,7 +226,6 @@ class Session(QObject):
             self.problems.emit("Some paths gave no scans. Work on them is kept.", list(map(str, problems)))
 
     def _set_items(self, sources: list[Path], items: list[Item]) -> None:
-        self._analysing.cancel()
         wanted = [str(self.current.entry.path)] if self.current else self.recall(f"place of {self.annotator}")
         self.sources, self.items, self._revision = sources, items, None
         self.library_changed.emit()
@@ -266,14 +236,3 @@ class Session(QObject):
     def _take_works(self, works: dict[Entry, Work]) -> None:
         for item in self.items:
             self.set_work(item, works.get(item.entry, Work()))
-
-    def _take_result(self, item: Item, result: Findings | BadFileError) -> None:
-        item.take(result)
-        self.item_changed.emit(item)
-
-    def _analysis_done(self) -> None:
-        self._analysing.cancel()
-        if self._stale:
-            self.analyse(unfinished=False)
-        else:
-            self.analysed.emit()

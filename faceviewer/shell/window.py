@@ -31,7 +31,7 @@ class MainWindow(QMainWindow):
         self.session, self._preferences = session, preferences
         self.theme = Theme(preferences.value("theme") != "light")
         self.scans = ScanList(session, self.theme)
-        self.project_actions = ProjectActions(self, session, self.scans, preferences)
+        self.project_actions = ProjectActions(self, session, self.scans, preferences, self.show_banner)
         context = Context(
             self,
             session,
@@ -52,6 +52,7 @@ class MainWindow(QMainWindow):
 
         session.message.connect(lambda text: self.statusBar().showMessage(text, 8000))
         session.problems.connect(lambda text, lines: dialogs.tell(self, text, lines))
+        session.jobs.stopped.connect(lambda title: session.message.emit(f"Stopped before the end: {title}"))
         session.jobs.failed.connect(self.report)
         session.project_changed.connect(self._retitle)
         self.theme.changed.connect(self._restyle)
@@ -73,6 +74,10 @@ class MainWindow(QMainWindow):
             menu.menuAction().setVisible(name == self.workspace.title)
         self.workspace.set_active(True)
 
+    def show_banner(self, text: str) -> None:
+        self.banner.setText(text)
+        self.banner.setVisible(bool(text))
+
     def report(self, error: BaseException) -> None:
         dialogs.tell(self, str(error) if isinstance(error, FaceError) else f"Something went wrong: {error!r}")
 
@@ -88,6 +93,13 @@ class MainWindow(QMainWindow):
         self.project_actions.open(paths, add=True)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        unfinished = [job.title for job in self.session.jobs.active if job.writes and not job.cancelled()]
+        if (
+            unfinished
+            and dialogs.ask(self, "This is not finished:", ["Quit Anyway", "Wait"], unfinished) == "Wait"
+        ):
+            event.ignore()
+            return
         self._preferences.setValue("geometry", self.saveGeometry())
         self._preferences.setValue("panels", self._panels.saveState())
         self._preferences.setValue("workspace", self.workspace.title)
@@ -203,7 +215,13 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"faceviewer — project {self.session.project.folder}")
 
     def _show_keys(self) -> None:
-        menus = [menu for menu in self.menuBar().findChildren(QMenu) if menu.menuAction().isVisible()]
+        menus = [menu for menu in self.menuBar().findChildren(QMenu) if menu not in self._own_menus.values()]
+        own = self._own_menus[self.workspace.title]
+        menus = [
+            own,
+            *own.findChildren(QMenu),
+            *(m for m in menus if m.parent() not in self._own_menus.values()),
+        ]
         actions = [action for menu in menus for action in menu.actions() if action.shortcuts()]
         table = Table(["Action", "Keys"])
         table.set_rows(

@@ -111,7 +111,7 @@ def test_merging_keeps_every_conflicting_set_once(project, alpha, scans, tmp_pat
     copies = [Project(shutil.copytree(project.folder, tmp_path / place / "copy")) for place in "xyz"]
     for x, copy in enumerate(copies, 2):
         place(copy, alpha, x)
-    assert [project.merge("A", copy) for copy in copies * 2] == [1, 1, 1, 0, 0, 0]
+    assert [project.merge("A", copy)[0] for copy in copies * 2] == [1, 1, 1, 0, 0, 0]
     assert {by: x for (_, by), x in found(project, scans).items()} == {"A": 2, "A (copy)": 3, "A (copy 2)": 4}
 
 

@@ -175,3 +175,12 @@ def test_the_manuals_failure_is_mended_with_one_key(start):
     assert driver.item("covered").pose.verdict.cause == "not a face"
     driver.press("U")
     assert (driver.item("covered").status, driver.item("covered").unit) == ("ok", "mm")
+
+
+def test_the_next_scan_gets_the_users_own_initialiser_back(start, scans):
+    driver, workspace = aligning(start, scans)
+    driver.press("U")
+    assert workspace.initialiser.currentText() == "manual"
+    driver.choose("person1")
+    assert workspace.initialiser.currentText() == "voting"
+    assert workspace.watch.playback.run

@@ -155,3 +155,40 @@ def test_a_second_annotator_is_blind_and_the_report_leads_to_the_worst_case(driv
     QTest.mouseClick(worst.viewport(), LEFT, pos=worst.visualRect(worst.model().index(0, 0)).center())
     driver.settle()
     assert (driver.session.current.name, annotation.current) == ("person0.ply", "glabella")
+
+
+def test_enter_right_after_a_correction_accepts_the_refit(driver, annotation):
+    before = annotation.points["metopion"].position
+    annotation.select("glabella")
+    driver.click(driver.on_screen(TRUE["glabella"]) + QPointF(20, 0))
+    annotation.accept_all()
+    driver.settle()
+    assert driver.session.current.name == "person1.ply"
+    assert np.linalg.norm(np.subtract(driver.stored("person0")["metopion"].position, before)) > 0.3
+
+
+def test_accepted_proposals_are_no_evidence_on_the_pose(driver):
+    driver.press("Return")
+    assert driver.item("person0").error is None
+
+
+def test_down_in_the_list_chooses_a_scan_and_nudges_nothing(driver):
+    driver.choose("person1")
+    driver.press("Down")
+    assert driver.session.current.name == "person2.ply"
+    assert driver.stored("person1") == {}
+
+
+def test_a_look_at_the_proposals_spoils_blindness_for_that_scan_only(driver):
+    driver.press("B")
+    place(driver, "sellion", driver.on_screen(TRUE["sellion"]))
+    driver.choose("person1")
+    place(driver, "sellion", driver.on_screen(planted(1).landmarks["sellion"]))
+    assert [driver.stored(f"person{n}")["sellion"].blind for n in (0, 1)] == [False, True]
+
+
+def test_a_smaller_scheme_drops_the_current_point(driver, annotation):
+    annotation.select("gnathion")
+    driver.window.workspace.set_scheme("12")
+    driver.settle()
+    assert (annotation.current, len(annotation.points)) == ("exocanthion_r", 12)

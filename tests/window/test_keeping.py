@@ -3,12 +3,14 @@
 import shutil
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 from driver import wait_until
 from facecore import Scan
 from facecore.io import write_scan
 from facecore.project.cache import Cache
+from facecore.project.project import default_project_folder
 from facecore.project.store import StoreError
 from faces import planted
 
@@ -113,3 +115,43 @@ def test_a_killed_window_has_lost_no_edit_that_it_showed():
     script = Path(__file__).parents[2] / "benchmarks" / "kill_while_editing.py"
     result = subprocess.run([sys.executable, script, "3"], capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_work_is_carried_over_when_the_projects_share_drops_out(start, scans, tmp_path, monkeypatch):
+    driver = start(scans, project=tmp_path / "share")
+    driver.annotate_as("A")
+    driver.press("Return")
+    accepted = driver.stored("person0")
+    (tmp_path / "share").rename(tmp_path / "gone")
+    monkeypatch.setattr("faceviewer.shell.dialogs.choose_folder", lambda *_: tmp_path / "elsewhere")
+    driver.answer("Save Elsewhere…")
+    click_next(driver, 1)
+    assert driver.stored("person0") == accepted
+    assert list(driver.stored("person1")) == ["exocanthion_r"]
+
+
+def test_a_damaged_default_project_is_left_alone(start, scans):
+    damaged = default_project_folder() / "project.sqlite"
+    damaged.parent.mkdir(parents=True)
+    damaged.write_bytes(b"not a database" * 20)
+    driver = start(scans)
+    assert str(damaged) in driver.window.banner.text()
+    assert damaged.read_bytes() == b"not a database" * 20
+    assert driver.item("person0").status == "ok"
+
+
+def test_ones_own_scans_leave_the_demos_project(start, scans, tmp_path):
+    driver = start(project=tmp_path / "demo-project")
+    driver.window.project_actions.in_demo = True
+    driver.open(scans)
+    assert driver.session.project.folder == default_project_folder()
+    assert len(driver.session.items) == 3
+
+
+def test_closing_asks_while_something_is_being_written(start):
+    driver, finish = start(), threading.Event()
+    driver.session.jobs.start_writing(lambda _: finish.wait(60), lambda _: None, "Exporting")
+    driver.answer("Wait")
+    assert not driver.window.close()
+    finish.set()
+    driver.settle()

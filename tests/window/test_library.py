@@ -115,3 +115,11 @@ def test_closing_during_a_job_leaves_no_worker_behind(start, demo):
     driver.close()
     assert jobs
     assert all(job.cancelled() for job in jobs)
+
+
+def test_the_window_fits_a_full_hd_screen_at_200_percent(start, scans):
+    driver = start(scans)
+    driver.annotate_as("A")
+    smallest = driver.window.minimumSizeHint()
+    assert smallest.width() <= 960
+    assert smallest.height() <= 520

@@ -16,7 +16,7 @@ from facecore.geometry.transforms import (
     translation,
     turning,
 )
-from facecore.landmarks import NOSE_TIP, Landmarks, Position
+from facecore.landmarks import NOSE_TIP, Landmarks, Position, Source
 from facecore.model.fit import Pins
 from facecore.model.shape import ShapeModel
 from facecore.pose.protocol import Clue, Probe, Proposal
@@ -44,9 +44,9 @@ class Manual:
 
     @classmethod
     def of(cls, landmarks: Landmarks, model: ShapeModel) -> "Manual":
-        """From those confirmed points that the model knows."""
-        known = {name: point for name, point in landmarks.items() if name in model.landmark_names}
-        return cls(points={name: p.position for name, p in known.items() if p.position and p.confirmed})
+        """From the points that the model knows, but not from its own proposals, even if accepted."""
+        own = {n: p.position for n, p in landmarks.items() if p.source in (Source.PLACED, Source.IMPORTED)}
+        return cls(points={name: at for name, at in own.items() if at and name in model.landmark_names})
 
     def rough_pose(self, model: ShapeModel) -> Array | None:
         """To the template, if what is given fixes one."""

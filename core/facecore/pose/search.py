@@ -56,7 +56,7 @@ class Search:
             if self.found[0] is best:
                 break
         if self.found:
-            self.found[0] = settled(self.found[0], self.template)
+            self.found = best_first([settled(self.found[0], self.template), *self.found[1:]])
 
     def _look_further(self, quick: Initialiser, thorough: Initialiser, standard: list[float]) -> None:
         parts = (

@@ -6,8 +6,8 @@ from facecore.project.store import Key, Record, Store
 from facecore.project.work import POINT
 
 
-def merge(ours: Store, theirs: Store, their_title: str) -> tuple[dict[Key, str], list[Record]]:
-    """The facts and the scans that `ours` lacks.
+def merge(ours: Store, theirs: Store, their_title: str) -> tuple[dict[Key, str], list[Record], list[Key]]:
+    """The facts and the scans that `ours` lacks, and the poses and units on which the two are at odds.
 
     Where one copy merely went on from the other's value, the later value stands. Where both changed an
     author's point, their whole set for that scan comes in under a second name.
@@ -32,7 +32,11 @@ def merge(ours: Store, theirs: Store, their_title: str) -> tuple[dict[Key, str],
     for scan, author in split:
         points = {key: value for key, value in other.items() if key[:3] == (scan, POINT, author)}
         values |= _under_second_name(points, their_title, mine | values)
-    return {key: value for key, value in values.items() if mine.get(key) != value}, records
+    return (
+        {key: value for key, value in values.items() if mine.get(key) != value},
+        records,
+        sorted(key for key in clashes if key.kind != POINT),
+    )
 
 
 def _under_second_name(points: dict[Key, str], title: str, taken: dict[Key, str]) -> dict[Key, str]:

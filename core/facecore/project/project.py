@@ -109,11 +109,23 @@ class Project:
         values = {Key(record.id, ASSIGNMENT, annotator, ""): "true" for record in records}
         self._edit(editor, f"Assign scans to {annotator}", values, records)
 
-    def merge(self, editor: str, other: "Project") -> int:
-        """Take in another copy's work as one edit. Gives the number of points and other facts that came."""
-        values, records = merge(self.store, other.store, other.folder.name)
+    def take_in(self, editor: str, works: Mapping[Record, Work]) -> None:
+        """Store work that was read from a project which is now out of reach. It replaces nothing."""
+        values = {
+            key: value for record, work in works.items() for key, value in work.facts(record.id).items()
+        }
+        known, scans = self.store.facts(), {key.scan for key in values}
+        new = {key: value for key, value in values.items() if key not in known}
+        self._edit(editor, "Carry work over", new, [record for record in works if record.id in scans])
+
+    def merge(self, editor: str, other: "Project") -> tuple[int, list[str]]:
+        """Take in another copy's work as one edit. Gives how many facts came, and which were left behind."""
+        values, records, clashes = merge(self.store, other.store, other.folder.name)
         self.store.edit(editor, "Merge a project", values, records)
-        return len(values)
+        names = {record.id: record.name for record in self.store.records()}
+        return len(values), [
+            f"{names[key.scan]}: both changed the {key.kind}; this project's stands" for key in clashes
+        ]
 
     def forget(self, entries: Sequence[Entry], cache: Cache) -> None:
         """Erase all that the project and the cache hold of these scans, and of earlier states of them."""

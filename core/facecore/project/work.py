@@ -36,6 +36,16 @@ class Work:
                 work.points.setdefault(key.author, {})[key.name] = point
         return work
 
+    def facts(self, scan: str) -> dict[Key, str]:
+        """The inverse of `of`."""
+        shared = {UNIT: self.unit and json.dumps(self.unit), POSE: self.correction}
+        facts = {Key(scan, kind, "", ""): value for kind, value in shared.items() if value}
+        facts |= {Key(scan, ASSIGNMENT, author, ""): "true" for author in self.assigned}
+        return facts | {
+            Key(scan, POINT, author, name): point_fact(self.points[author][name], content)
+            for (author, name), content in self.contents.items()
+        }
+
     def pose(self, content: str) -> Pose | None:
         """The pose that a person set or marked, unless the file has changed since."""
         current = self.correction and json.loads(self.correction)["content"] == content

@@ -27,23 +27,24 @@ class Corrections:
             verdict = alignment.pose.verdict
             if alignment.pose.matrix is None:
                 self._session.message.emit(f"The pose was left as it is ({verdict.reason})")
-            elif self._store("Correct the pose", loaded.item, loaded.record, alignment.pose):
+            elif self._store("Correct the pose", loaded.item, alignment.pose, loaded.record):
                 doubt = ", though the surface hardly bears it out" * (verdict.confidence < 0.5)
                 self._session.message.emit(f"Stored the pose{doubt}. Ctrl+Z undoes it.")
             show(alignment)
 
-        self._session.jobs.start(lambda _: loaded.analysis.alignment_by(manual), store)
+        self._session.jobs.start_writing(
+            lambda _: loaded.current_analysis().alignment_by(manual), store, "Finishing the pose"
+        )
 
     def mark(self, item: Item, *, right: bool) -> None:
-        if item.pose and item.pose.matrix is not None:
-            self._store_later(
-                f"Mark the pose as {'right' if right else 'wrong'}", item, marked(item.pose, right=right)
-            )
+        pose = item.work.pose(item.content) or item.pose  # a correction counts before it has been analysed
+        if pose and pose.matrix is not None:
+            self._store(f"Mark the pose as {'right' if right else 'wrong'}", item, marked(pose, right=right))
         else:
             self._session.message.emit(f"{item.name} has no pose to mark")
 
     def reset(self, item: Item) -> None:
-        self._store_later("Go back to the automatic pose", item, None)
+        self._store("Go back to the automatic pose", item, None)
 
     def import_table(self, path: Path) -> None:
         """Another program's poses, finished by ICP, become corrections."""
@@ -69,15 +70,8 @@ class Corrections:
                 problems = [str(result) for result in results if isinstance(result, BadFileError)]
                 session.report(f"Imported the poses of {counted(len(poses), 'open scan')}.", problems)
 
-        session.jobs.start(work, store, title="Importing poses")
+        session.jobs.start_writing(work, store, "Importing poses")
 
-    def _store_later(self, title: str, item: Item, pose: Pose | None) -> None:
-        """The scan need not be loaded, but its record must be read."""
-        project = self._session.project
-        self._session.jobs.start(
-            lambda _: project.record(item.entry), lambda record: self._store(title, item, record, pose)
-        )
-
-    def _store(self, title: str, item: Item, record: Record, pose: Pose | None) -> bool:
-        editor = self._session.annotator
+    def _store(self, title: str, item: Item, pose: Pose | None, known: Record | None = None) -> bool:
+        editor, record = self._session.annotator, known or self._session.project.record(item.entry)
         return self._session.edit(lambda project: project.set_poses(editor, title, {record: pose}), [item])

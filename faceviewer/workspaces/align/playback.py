@@ -126,6 +126,7 @@ class _Plot(pg.PlotWidget):  # type: ignore[misc]
         for curve, numbers, pen in zip(self.curves, self._values, pens):
             curve.setData([] if numbers is None else numbers, pen=pen, connect="finite")
         self.cursor_line.setPen(colours.text)
+        self.getPlotItem().setVisible(values is not None)
         for side in "left", "bottom":
             self.getAxis(side).setPen(colours.line)
             self.getAxis(side).setTextPen(colours.muted)

@@ -125,7 +125,7 @@ class Watch(QObject):
                 frames.append(ImageQt.fromqpixmap(self.widget.grab()).convert("RGB"))
                 QTimer.singleShot(0, self, take)
             else:
-                self._session.jobs.start(write, lambda _: done(), title="Writing the animation")
+                self._session.jobs.start_writing(write, lambda _: done(), "Writing the animation")
 
         take()
 

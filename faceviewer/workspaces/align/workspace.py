@@ -32,7 +32,10 @@ class AlignWorkspace(Workspace):
     title, icon, table_name = "Align", "axis-arrow", "align.csv"
 
     def __init__(self, context: Context) -> None:
+        # Connected before the base class's refresh, which must find the user's own choice back in place.
+        context.session.selection_changed.connect(lambda: self._restore_initialiser())
         super().__init__(context)
+        self._before_mending = ""
         self.watch, self.comparison, self.triage = Watch(context), Comparison(context), Triage(context)
         self.views, self.mender = [self.watch.view], Mender(self.watch.view)
         self.corrections, self.parameters = Corrections(self.session), Parameters(RIGID_ALONE)
@@ -59,11 +62,12 @@ class AlignWorkspace(Workspace):
         self.name, self.in_use, self.verdict = label(role="heading"), label(), label(role="muted")
         self.initialiser = choice(INITIALISERS.names(), lambda _: self.refresh())
         watch, mender = self.watch, self.mender
+        self._use_shown = button("Use the pose that is showing", mender.finish)
         why = column(
             form({"Initialiser": self.initialiser, "Show": watch.layer}),
             self.verdict,
             watch.hypotheses,
-            button("Use the pose that is showing", mender.finish),
+            self._use_shown,
             stretch=watch.hypotheses,
         )
         icp = column(
@@ -184,6 +188,7 @@ class AlignWorkspace(Workspace):
     def _mend(self, manual: Manual) -> None:
         def show(alignment: Alignment) -> None:
             if loaded and loaded is self.watch.loaded:
+                self._before_mending = self._before_mending or self.initialiser.currentText()
                 self.initialiser.setCurrentText("manual")
                 self._shown = self._state(loaded, "")
                 self.watch.show(alignment)
@@ -191,6 +196,11 @@ class AlignWorkspace(Workspace):
         if loaded := self.watch.loaded:
             self.watch.view.caption = "Finishing the pose…"
             self.corrections.mend(loaded, manual, show)
+
+    def _restore_initialiser(self) -> None:
+        if self._before_mending and self.initialiser.currentText() == "manual":
+            self.initialiser.setCurrentText(self._before_mending)
+        self._before_mending = ""
 
     def _show_mending(self) -> None:
         way = self.mender.way
@@ -212,6 +222,7 @@ class AlignWorkspace(Workspace):
 
     def _describe(self) -> None:
         item, alignment, view = self.session.current, self.watch.alignment, self.watch.view
+        self._use_shown.setEnabled(self.watch.playback.run is not None)
         self.tools.setEnabled(item is not None)
         self.name.setText(item.name if item else "")
         lines = (

@@ -47,7 +47,10 @@ class Annotation(QObject):
         self._last_jump: str | None = None
         self._expected: Landmarks = {}
         self._proposals: Landmarks = {}
+        self._peeked: set[tuple[str, Item]] = set()  # who has seen which scan other than blind
+        self._refitting = self._accept_after_refit = False
         self._refit = Latest(session.jobs)
+        session.project_changed.connect(lambda: self.show(None))  # it belongs to the last scheme or annotator
         session.work_changed.connect(self._work_changed)
 
     @property
@@ -58,6 +61,13 @@ class Annotation(QObject):
     def blind(self) -> bool:
         assigned = self.loaded is not None and self._session.annotator in self.loaded.item.work.assigned
         return self.wants_blind or assigned
+
+    @property
+    def unswayed(self) -> bool:
+        """Blind, and not just since a look at this scan's proposals."""
+        return self.blind and not (
+            self.loaded and (self._session.annotator, self.loaded.item) in self._peeked
+        )
 
     @property
     def own(self) -> Landmarks:
@@ -99,7 +109,7 @@ class Annotation(QObject):
             and loaded.item is self.loaded.item
             and loaded.display.posed == self.loaded.display.posed
         )
-        self.loaded = loaded
+        self.loaded, self._accept_after_refit = loaded, False
         self._expected = self._proposals = (
             propose(loaded.analysis.subject, self._session.scheme) if loaded else {}
         )
@@ -109,10 +119,12 @@ class Annotation(QObject):
         elif loaded and not ((self.across_scans or same_scan) and self.current in self.names):
             self.select(None if set(self.names) <= set(self.own) else self._next_open(None))
         else:
-            self.select(self.current)
+            self.select(self.current if self.current in self.names else None)
 
     def select(self, name: str | None) -> None:
         self.current = name
+        if self.loaded and not self.blind:
+            self._peeked.add((self._session.annotator, self.loaded.item))
         self.changed.emit()
         self.current_changed.emit()
 
@@ -132,15 +144,15 @@ class Annotation(QObject):
             self.select(self._last_jump)
 
     def place(self, place: Array) -> None:
-        if self.current and self._store("Place", {self.current: self._new(place, self.blind)}):
+        if self.current and self._store("Place", {self.current: self._new(place, self.unswayed)}):
             self._advance()
 
     def move(self, name: str, place: Array) -> None:
         """A point stays blind only if it has been so from the start."""
-        self._store("Move", {name: self._new(place, self.blind and self.points[name].blind)})
+        self._store("Move", {name: self._new(place, self.unswayed and self.points[name].blind)})
 
     def mark_missing(self) -> None:
-        if self.current and self._store("Mark as missing", {self.current: self._new(None, self.blind)}):
+        if self.current and self._store("Mark as missing", {self.current: self._new(None, self.unswayed)}):
             self._advance()
 
     def clear(self) -> None:
@@ -171,6 +183,9 @@ class Annotation(QObject):
     def accept_all(self) -> None:
         """Accept the proposals on visible skin, and go on. Those on hidden skin stay proposals."""
         if self.loaded is None:
+            return
+        if self._refitting and not self.blind:  # the proposals are about to follow a correction
+            self._accept_after_refit = True
             return
         item = self.loaded.item
         with suppress(StoreError):  # another window may have set a point a moment ago
@@ -228,6 +243,7 @@ class Annotation(QObject):
 
     def _start_refit(self) -> None:
         self._refit.cancel()
+        self._refitting = False
         if (loaded := self.loaded) is None:
             return
         scheme, expected, analysis = self._session.scheme, self._expected, loaded.analysis
@@ -246,8 +262,12 @@ class Annotation(QObject):
             self._session.item_changed.emit(loaded.item)
             self.changed.emit()
 
+        self._refitting = bool(own)
         self._refit.start(refit, flagged)
 
     def _take_proposals(self, proposals: Landmarks) -> None:
-        self._proposals = proposals
+        self._proposals, self._refitting = proposals, False
         self.changed.emit()
+        if self._accept_after_refit:
+            self._accept_after_refit = False
+            self.accept_all()

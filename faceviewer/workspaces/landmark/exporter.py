@@ -1,6 +1,6 @@
 """Exporting landmarks and distances from the window."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox
@@ -20,8 +20,16 @@ from faceviewer.words import counted
 
 
 class Exporter:
-    def __init__(self, context: Context) -> None:
-        self._window, self._session = context.window, context.session
+    def __init__(self, context: Context, wants_blind: Callable[[], bool]) -> None:
+        self._window, self._session, self._wants_blind = context.window, context.session, wants_blind
+
+    @property
+    def blind(self) -> bool:
+        """By choice, or until an assigned share is done: then only one's own points can be read."""
+        me, names = self._session.annotator, set(self._session.scheme.names)
+        return self._wants_blind() or any(
+            me in i.work.assigned and names - set(i.work.by(me)) for i in self._session.items
+        )
 
     def choose(self) -> None:
         session, kinds = self._session, list(LANDMARK_FORMATS.values())
@@ -29,14 +37,18 @@ class Exporter:
             dict.fromkeys([session.annotator, *sorted({a for i in session.items for a in i.work.points})])
         )
         whose, which = (
-            choice([*authors, "The consensus of all"]),
+            choice([*authors, "The consensus of all"][: 1 if self.blind else None]),
             choice(["All annotated scans", "This scan"]),
         )
         study, note = QCheckBox("One file for the whole study"), label(role="muted")
 
         def describe(index: int) -> None:
             study.setEnabled(kinds[index].holds_study)
-            fate = "marked as proposed" if kinds[index].marks_proposals else "written as missing"
+            fate = (
+                "marked as proposed"
+                if kinds[index].marks_proposals and not self.blind
+                else "written as missing"
+            )
             note.setText(f"Points that nobody confirmed are {fate}.")
 
         kind_field = choice((f"{kind.title} ({kind.suffix})" for kind in kinds), describe)
@@ -79,12 +91,15 @@ class Exporter:
     ) -> None:
         """`target` is the study's file, or else a folder. An `author` of None means the consensus."""
         session, scheme, by_entry = self._session, self._session.scheme, {item.entry: item for item in items}
-        paths = mirrored_paths(by_entry, target, kind.suffix)
+        paths, marks_proposals = (
+            mirrored_paths(by_entry, target, kind.suffix),
+            kind.marks_proposals and not self.blind,
+        )
 
         def gather(found: Analysis) -> Specimen:
             item = by_entry[found.entry]
             points = Analysis(item.corrected(), session.settings).landmarks(scheme, item.work.by(author))
-            points = points if kind.marks_proposals else without_proposals(points)
+            points = points if marks_proposals else without_proposals(points)
             if not study:
                 write_for_scan(paths[found.entry], found.entry, points)
             return specimen(found.entry, points)
@@ -104,13 +119,16 @@ class Exporter:
             summary = f"Exported the landmarks of {counted(outcome[0], 'scan')} to {target}."
             session.report(summary, outcome[1])
 
-        session.jobs.start(work, done, title="Exporting")
+        session.jobs.start_writing(work, done, "Exporting")
 
     def export_distances(self, path: Path) -> None:
         """A row for each scan and annotator."""
         rows: list[list[Cell]] = []
+        blind = self.blind
         for item in self._session.items:
             for author, points in item.work.points.items():
+                if blind and author != self._session.annotator:
+                    continue
                 lengths, unit = measure(points, item.pose)
                 rows.append(
                     [item.name, author, unit, *(float(f"{length:.5g}") for length in lengths.values())]

@@ -36,6 +36,11 @@ class Importer:
             self.start(files)
 
     def start(self, files: Sequence[Path]) -> None:
+        if not self._session.annotator:
+            self._session.report(
+                "To import landmarks, first give your name in the Landmark workspace.", list(map(str, files))
+            )
+            return
         entries, current = [item.entry for item in self._session.items], self._session.current
         self._session.jobs.start(
             lambda _: pair_with_scans(files, entries, current.entry if current else None),
@@ -83,7 +88,7 @@ class Importer:
                 summary = f"Imported the landmarks of {counted(len(points), 'scan')}."
                 session.report(summary, lines)
 
-        session.jobs.start(work, store, title="Checking landmarks")
+        session.jobs.start_writing(work, store, "Checking landmarks")
 
     def _mapping(self, incoming: Incoming) -> Names | None:
         names = self._session.scheme.names

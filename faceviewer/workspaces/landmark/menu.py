@@ -78,6 +78,6 @@ def landmark_menu(workspace: "LandmarkWorkspace") -> Entries:
         Action(
             "Agreement Between Annotators…",
             lambda: workspace.agreement_report().present(),
-            enabled=lambda: ready() and not annotation.blind,
+            enabled=lambda: ready() and not workspace.exporter.blind,
         ),
     ]

@@ -37,7 +37,10 @@ class Queue:
         if item.problem:
             return item.status, ""
         own, names = item.work.by(self._session.annotator), self._session.scheme.names
-        count = f"{sum(name in own for name in names)}/{len(names)}"
+        hidden = sum(name in own and not own[name].confirmed for name in names)
+        count = f"{sum(name in own for name in names) - hidden}/{len(names)}" + f", {hidden} hidden" * bool(
+            hidden
+        )
         if item.content and item.work.outdated(item.content, self._session.annotator) & set(names):
             return "flagged", "file changed"
         return "flagged" if item.flags else "to do" if self.lacks(item) else "done", count

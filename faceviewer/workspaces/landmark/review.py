@@ -48,7 +48,7 @@ def assign(context: Context, annotator: str, share: float) -> None:
         if session.edit(lambda project: project.assign(session.annotator, annotator, records)):
             session.message.emit(f"Assigned {counted(len(records), 'scan')} to {annotator}")
 
-    session.jobs.start(lambda _: list(map(session.project.record, entries)), store, title="Assigning scans")
+    session.jobs.start_writing(lambda _: list(map(session.project.record, entries)), store, "Assigning scans")
 
 
 class AgreementReport(QWidget):
@@ -73,6 +73,7 @@ class AgreementReport(QWidget):
             found.dependent
         )
         notes += [f"Left out: {found.unsized:,} on scans of unknown size."] * bool(found.unsized)
+        notes += ["Landmark ▸ Assign a Second Annotator starts a blind repeat."] * (not found.cases)
         layout = QVBoxLayout(self)
         layout.addWidget(label(" ".join(notes)))
         layout.addWidget(

@@ -41,7 +41,10 @@ class LandmarkWorkspace(Workspace):
         self.view, self.annotation, self.queue = Viewport(context.theme), Annotation(session), Queue(session)
         self.views, self.tool = [self.view], PointTool(self.view, self.annotation)
         self.inspector = self.panel = Panel(session, self.annotation, self.view)
-        self.importer, self.exporter = Importer(context), Exporter(context)
+        self.importer, self.exporter = (
+            Importer(context),
+            Exporter(context, lambda: self.annotation.wants_blind),
+        )
         self._follower = Follower(session, context.loader, self._show)
         self._start_at: tuple[Item, str] | None = None
         self._resumed = False
@@ -62,6 +65,7 @@ class LandmarkWorkspace(Workspace):
             signal.connect(lambda *_: self._close_up.isActive() or self._close_up.start())
         self.annotation.current_changed.connect(self._point_chosen)
         self.tool.missed.connect(lambda: session.message.emit(NO_SURFACE))
+        session.landmarks_offered.connect(self.importer.start)
         self.annotation.finished.connect(self._next_scan)
         session.analysed.connect(self._recheck.start)
         session.replayed.connect(self._go_to_edit)
@@ -71,14 +75,15 @@ class LandmarkWorkspace(Workspace):
     def _build_centre(self) -> None:
         self.mode = choice(["Scan by scan", "Point by point"], lambda index: self.set_across(bool(index)))
         self.mode.setMinimumContentsLength(12)
-        self.blind, self.turning = QCheckBox("Blind"), QCheckBox("Turn to point")
+        self.blind, self.turning = QCheckBox("Blind"), QCheckBox("Turn")
         self.blind.setToolTip("Hide proposals and other people's points")
+        self.turning.setToolTip("Turn to the best view of each point")
         for name, box in ("blind", self.blind), ("turning", self.turning):
             box.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             box.setChecked(self.context.preferences.value(name) in (True, "true"))
             box.toggled.connect(partial(self._switched, name))
         self.annotation.wants_blind = self.blind.isChecked()
-        self._accept = button("Accept and next  ⏎", self.annotation.accept_all, "primary")
+        self._accept = button("Accept  ⏎", self.annotation.accept_all, "primary")
         self._working = column(
             row(self.mode, self.blind, self.turning, None, self._accept, margin=6),
             self.view,
@@ -177,12 +182,14 @@ class LandmarkWorkspace(Workspace):
 
     def _point_chosen(self) -> None:
         annotation, loaded = self.annotation, self.annotation.loaded
+        self.blind.setText("Blind (assigned)" if annotation.blind and not annotation.wants_blind else "Blind")
         self._accept.setEnabled(loaded is not None)
-        self._accept.setText("Next scan  ⏎" if annotation.blind else "Accept and next  ⏎")
+        self._accept.setText("Next scan  ⏎" if annotation.blind else "Accept  ⏎")
         self.view.caption = ""
         if loaded:
-            name = f"{loaded.item.name} · {self.session.annotator}{', blind' * annotation.blind}"
-            self.view.caption = name if loaded.display.posed else NO_POSE
+            name = f"{loaded.item.name} · {self.session.annotator}{', blind' * annotation.unswayed}"
+            doubt = f" · pose in doubt: {loaded.item.reason}" * loaded.item.needs_attention
+            self.view.caption = name + doubt if loaded.display.posed else NO_POSE
             self._bookmark.start()
         if self.turning.isChecked() and not self.tool.dragging:
             self.turn_to_point()

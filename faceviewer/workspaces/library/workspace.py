@@ -80,7 +80,9 @@ class LibraryWorkspace(Workspace):
         def store(records: list[Record]) -> None:
             session.edit(lambda project: project.set_unit(session.annotator, records, unit), items)
 
-        session.jobs.start(lambda _: [session.project.record(item.entry) for item in items], store)
+        session.jobs.start_writing(
+            lambda _: [session.project.record(i.entry) for i in items], store, "Setting the unit"
+        )
 
     def save_table(self, path: Path) -> None:
         rows = (
