@@ -1,6 +1,6 @@
 """ICP of one pair with its preparation, beside Open3D and small_gicp: python benchmarks/icp_speed.py SET
 
-Each pair is one person's frontal scan and another view of them, started 5 degrees and 3 mm from the truth.
+Each pair is a person's most frontal scan and another view of them, started 5 degrees and 3 mm from the truth.
 The error is the root mean square of how far the source's points end from their true places. Each peer runs
 at several settings, so that it can be compared at its best.
 """
@@ -22,8 +22,6 @@ from facecore.geometry.icp import register
 from facecore.geometry.normals import unit_vectors
 from facecore.geometry.transforms import transform, translation, turning
 
-PAIRS = 60
-
 
 def pairs(folder: Path) -> list[tuple[Scan, Scan, np.ndarray]]:
     """Both scans are moved to their true upright poses, so that the right answer is the identity."""
@@ -31,7 +29,7 @@ def pairs(folder: Path) -> list[tuple[Scan, Scan, np.ndarray]]:
     for path in sorted(known, key=lambda path: abs(known[path]["yaw"])):
         by_person[known[path]["person"]].append(path)
     cases = []
-    for front, *others in list(by_person.values())[:PAIRS]:
+    for front, *others in by_person.values():
         source, target = (read_scan(p).moved(true_pose(known[p])) for p in (rng.choice(others), front))
         axis, shift = unit_vectors(rng.normal(size=(2, 3)))
         start = translation(3 * shift) @ turning(Rotation.from_rotvec(5 * axis, degrees=True).as_matrix())

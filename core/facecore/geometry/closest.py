@@ -6,6 +6,8 @@ import numpy as np
 
 from facecore.arrays import Array, kernel
 
+_STEPS = 2**16  # in a squared cell
+
 
 class ClosestGrid(NamedTuple):
     """For the centre of each cell, the index of the nearest point, or -1 where none is in reach."""
@@ -19,11 +21,9 @@ class ClosestGrid(NamedTuple):
         columns = np.ascontiguousarray(points.T)  # extremes down the rows of an (n, 3) array are slow
         corner = columns.min(axis=1) - reach - cell
         shape = np.ceil((columns.max(axis=1) + reach + cell - corner) / cell).astype(int)
-        nearest = np.full(shape, -1, np.int32)
-        _claim(
-            (points - corner) / cell - 0.5, reach / cell, nearest, np.full(shape, (reach / cell) ** 2, "f4")
-        )
-        return cls(nearest, corner, float(cell))
+        claims = np.full(shape, int((reach / cell) ** 2 * _STEPS) << 32 | 0xFFFFFFFF)  # whose index reads -1
+        _claim((points - corner) / cell - 0.5, reach / cell, claims)
+        return cls(claims.astype(np.int32), corner, float(cell))
 
     def lookup(self, points: Array) -> Array:
         cells = np.clip((points - self.corner) / self.cell, 0, np.array(self.nearest.shape) - 1).astype(int)
@@ -31,17 +31,14 @@ class ClosestGrid(NamedTuple):
 
 
 @kernel
-def _claim(points: Array, reach: float, nearest: Array, best: Array) -> None:
+def _claim(points: Array, reach: float, claims: Array) -> None:
+    """A claim holds the squared distance above the point's index, so the smallest is the nearest point's."""
     for i in range(len(points)):
         x, y, z = points[i, 0], points[i, 1], points[i, 2]
         for a in range(int(x - reach) + 1, int(x + reach) + 1):
             for b in range(int(y - reach) + 1, int(y + reach) + 1):
                 flat = (a - x) ** 2 + (b - y) ** 2
-                half = np.sqrt(max(reach**2 - flat, 0.0))
-                for c in range(int(z - half) + 1, int(z + half) + 1):
-                    squared = flat + (c - z) ** 2
-                    closer = squared < best[a, b, c]
-                    best[a, b, c], nearest[a, b, c] = (
-                        min(squared, best[a, b, c]),
-                        i if closer else nearest[a, b, c],
-                    )
+                if flat < reach**2:
+                    for c in range(int(z - reach) + 1, int(z + reach) + 1):
+                        cell = np.uint64(a), np.uint64(b), np.uint64(c)
+                        claims[cell] = min(claims[cell], int((flat + (c - z) ** 2) * _STEPS) << 32 | i)

@@ -17,7 +17,7 @@ from facecore.memo import lazy
 from facecore.scan import Scan
 
 TIGHTENING = 0.8  # of the tolerance, at each step
-PAIR_SPACING_MM, PAIR_POINTS = 3.6, 4000
+PAIR_SPACING_MM, PAIR_POINTS = 3.3, 4000
 MOST_CELLS = 30_000_000
 
 
@@ -35,8 +35,8 @@ class Fate(IntEnum):
 class IcpSettings:
     metric: Literal["plane", "point"] = "plane"
     weighting: Literal["robust", "trimmed"] = "robust"
-    first_tolerance_mm: float = 5.0  # robust: the error at which a pair keeps a quarter of its weight
-    last_tolerance_mm: float = 1.5
+    first_tolerance_mm: float = 3.5  # robust: the error at which a pair keeps a quarter of its weight
+    last_tolerance_mm: float = 1.8
     kept_share: float = 0.8  # trimmed: of the pairs, the closest first
     reject_borders: bool = True
     widest_angle: float = 60.0  # degrees between the normals of a pair
