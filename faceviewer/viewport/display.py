@@ -23,7 +23,7 @@ from faceviewer.viewport.fields import CURVATURE
 
 STAND_IN_TRIANGLES = 60_000
 LARGEST_TEXTURE = 4096
-CURVATURE_SCALE_MM = 2.0
+CURVATURE_SCALE_MM = 7.0
 
 
 class Shading(StrEnum):
@@ -57,8 +57,7 @@ class Display:
     def add_curvature(self) -> None:
         """Takes up to a second: call it in a job."""
         if self.curvature is None:
-            cloud, vertices = thin(self._scan, CURVATURE_SCALE_MM), self._scan.vertices
-            values = mean_curvature(cloud, vertices) if len(cloud) else np.zeros(len(vertices))
+            values = mean_curvature(self._scan, CURVATURE_SCALE_MM)
             self.curvature = _bytes(CURVATURE.rgb(values))
             self._build()
 

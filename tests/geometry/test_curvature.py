@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
+import trimesh
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
+from facecore import Scan
 from facecore.geometry.cloud import Cloud
 from facecore.geometry.curvature import mean_curvature, principal_curvatures
 from facecore.geometry.neighbourhoods import Neighbourhoods
@@ -28,7 +30,6 @@ def test_a_sphere_is_a_cap_from_outside_and_a_cup_from_inside():
     inside = principal_curvatures(Cloud(sphere.points, -sphere.normals), 3)
     assert_allclose([outside.maximum, outside.minimum, outside.curvedness, -inside.mean], 1 / 25, rtol=0.02)
     assert_allclose([outside.shape_index, -inside.shape_index], 1, atol=0.01)
-    assert_allclose(mean_curvature(sphere, sphere.points[INNER]), 1 / 25, rtol=0.01)
 
 
 def test_a_cylinder_is_a_ridge_along_its_axis():
@@ -82,3 +83,12 @@ def test_neighbourhoods_are_those_of_a_full_search(seed, count, radius):
     found = Neighbourhoods.within(radius, places, points)
     for i, place in enumerate(places):
         assert sorted(found.of(i)) == list(np.flatnonzero(np.linalg.norm(points - place, axis=1) < radius))
+
+
+def test_a_dent_in_a_ball_is_hollow_whatever_the_winding():
+    ball = trimesh.creation.icosphere(6, 60)
+    offset = np.linalg.norm(ball.vertices - [0, 0, 60], axis=1)
+    dented = ball.vertices * (1 - 0.15 * np.exp(-((offset / 14) ** 2)))[:, None]
+    values = mean_curvature(Scan(dented, ball.faces[:, ::-1]), 7)
+    assert_allclose(values[offset > 55], 1 / 60, rtol=0.1)
+    assert values[offset < 3].max() < -0.05

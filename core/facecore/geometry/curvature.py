@@ -7,9 +7,11 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from facecore.arrays import Array, kernel
-from facecore.geometry.cloud import Cloud
+from facecore.geometry.cloud import Cloud, thin
 from facecore.geometry.neighbourhoods import Neighbourhoods
 from facecore.geometry.normals import tangents, unit_vectors
+from facecore.geometry.orientation import one_sided
+from facecore.scan import Scan
 
 TERMS = 10  # of a cubic: 1, x, y, x², xy, y², x³, x²y, xy², y³
 _OF_X, _OF_Y = np.array([[0, 1, 0, 2, 1, 0, 3, 2, 1, 0], [0, 0, 1, 0, 1, 2, 0, 1, 2, 3]])  # their powers
@@ -154,12 +156,10 @@ def _solve(sums: Array, system: Array, solution: Array) -> None:
         solution[a] = rest / system[a, a]
 
 
-def mean_curvature(cloud: Cloud, places: Array, neighbours: int = 12) -> Array:
-    """Per mm at each place, from how the normals around it spread: 1 / r on a ball, below 0 in a bowl."""
-    tree, count = KDTree(cloud.points), min(neighbours, len(cloud))
-    around = np.asarray(tree.query(cloud.points, range(1, count + 1))[1])
-    steps, normals = cloud.points[around] - cloud.points[:, None], cloud.normals[around]
-    normals *= np.sign(np.einsum("nkc,nc->nk", normals, cloud.normals))[..., None]
-    spread = np.sum((normals - cloud.normals[:, None]) * steps, axis=(1, 2))
-    at_points = spread / np.sum(steps**2, axis=(1, 2)).clip(1e-12)
-    return np.asarray(at_points[tree.query(places, range(1, min(4, count) + 1))[1]].mean(axis=1))
+def mean_curvature(scan: Scan, radius_mm: float) -> Array:
+    """At each vertex of a scan in mm, smoothed over a radius; positive where it bulges outward."""
+    cloud = one_sided(thin(scan, radius_mm / 3))
+    if not len(cloud):
+        return np.zeros(len(scan.vertices))
+    nearest = KDTree(cloud.points).query(scan.vertices, range(1, min(3, len(cloud)) + 1))[1]
+    return np.asarray(principal_curvatures(cloud, radius_mm).mean[nearest].mean(axis=1))

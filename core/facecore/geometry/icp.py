@@ -13,6 +13,7 @@ from facecore.geometry import icp_steps
 from facecore.geometry.closest import ClosestGrid
 from facecore.geometry.cloud import Cloud, thin
 from facecore.geometry.icp_steps import Pairs, Rules, TargetArrays
+from facecore.geometry.orientation import one_sided
 from facecore.memo import lazy
 from facecore.scan import Scan
 
@@ -140,9 +141,10 @@ def register(
 ) -> Registration:
     """ICP of one scan onto another, both in mm, from a start that is within about 7 mm.
 
-    Gaps are positive outside the target only if `signed`, which takes a little longer.
+    Gaps are positive outside the target only if `signed`, which takes longer.
     """
     with ThreadPoolExecutor(1) as beside:
         moving = beside.submit(lambda: thin(source, PAIR_SPACING_MM, outward=False).at_most(PAIR_POINTS))
-        fixed = Target.of(thin(target, PAIR_SPACING_MM, outward=signed), PAIR_SPACING_MM)
+        cloud = thin(target, PAIR_SPACING_MM, outward=signed)
+        fixed = Target.of(one_sided(cloud) if signed else cloud, PAIR_SPACING_MM)
     return icp(moving.result(), fixed, start, settings or IcpSettings())
