@@ -16,12 +16,11 @@ from threadpoolctl import threadpool_limits
 from facecore import FaceError
 from facecore.project.folders import cache_folder, data_folder
 from facecore.project.options import Options
-from facecore.project.project import Project, default_project_folder
+from facecore.project.project import Project
 from facecore.simulate.demo import write_demo
 from faceviewer.shell.project_actions import usual_project
 from faceviewer.shell.session import Session
 from faceviewer.shell.window import MainWindow
-from faceviewer.viewport.canvas import Canvas
 from faceviewer.workspaces import WORKSPACES
 
 
@@ -32,8 +31,6 @@ def create_window(options: Options) -> MainWindow:
         Session(options, project, str(preferences.value("annotator", ""))), preferences, WORKSPACES
     )
     window.show_banner(remark)
-    for canvas in window.findChildren(Canvas):
-        canvas.warm_up()
     return window
 
 
@@ -48,9 +45,6 @@ def show_demo(window: MainWindow) -> None:
     def opened(_: object) -> None:
         if window.project_actions.in_demo:
             window.session.open([folder / "queries", folder / "gallery"])
-
-            window.banner.hide()
-            window.session.use_project(Project(default_project_folder()), keep_scans=True)
 
     window.session.jobs.start(lambda _: write_demo(folder), opened, title="Simulating people")
 

@@ -1,7 +1,7 @@
 """Using the real window as a person does: with the mouse, the keys and the eyes."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QEventLoop, QPointF, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, QRect, Qt, QTimer
 from PySide6.QtGui import QImage, QKeySequence, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
@@ -30,8 +30,16 @@ def wait_until(condition, seconds=120):
 
 
 def pixels(widget):
-    """RGB, in device pixels."""
-    image = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGBA8888)
+    """RGB in device pixels, from the screen itself: `widget.grab()` can look right when that does not."""
+    pause(30)
+    window = widget.window()
+    area = QRect(widget.mapTo(window, QPoint()), widget.size())
+    image = (
+        window.screen()
+        .grabWindow(window.winId(), *area.getRect())
+        .toImage()
+        .convertToFormat(QImage.Format.Format_RGBA8888)
+    )
     return np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), -1, 4)[..., :3].astype(int)
 
 

@@ -5,7 +5,15 @@ from importlib import metadata
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
-from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtGui import (
+    QAction,
+    QActionGroup,
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QKeySequence,
+    QShowEvent,
+)
 from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QStackedWidget, QToolBar
 
 from facecore import FaceError
@@ -20,6 +28,7 @@ from faceviewer.shell.theme import DARK, Theme
 from faceviewer.shell.view_actions import MOUSE, view_actions
 from faceviewer.shell.widgets import Table, column, label
 from faceviewer.shell.workspace import Context, Workspace
+from faceviewer.viewport.canvas import Canvas
 from faceviewer.viewport.images import save_picture
 
 
@@ -49,6 +58,7 @@ class MainWindow(QMainWindow):
         self._build_menus()
         self.statusBar().addPermanentWidget(JobBar(session.jobs))
         self.setAcceptDrops(True)
+        self._cold = list(self.findChildren(Canvas))
 
         session.message.connect(lambda text: self.statusBar().showMessage(text, 8000))
         session.problems.connect(lambda text, lines: dialogs.tell(self, text, lines))
@@ -83,6 +93,12 @@ class MainWindow(QMainWindow):
 
     def save_view(self, path: Path) -> None:
         save_picture(self.workspace.centre, path)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        # Not sooner: a canvas that starts before its window shares no context with it, and shows garbage.
+        while self._cold:
+            self._cold.pop().warm_up()
+        super().showEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

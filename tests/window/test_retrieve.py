@@ -59,5 +59,6 @@ def test_the_demo_says_that_it_is_simulated(start):
     show_demo(driver.window)
     driver.settle()
     assert driver.window.banner.isVisible()
+    assert all(clay(pixels(view)).mean() > 0.1 for view in driver.window.workspace.views)
     assert "simulated" in driver.window.banner.text()
     assert all("simulated-01" in item.name for item, _ in driver.window.workspace.cards.results[:4])
