@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from faceviewer.cli import convert, housekeeping, retrieval, scans, window
+from faceviewer.cli import contest, convert, features, housekeeping, reconstruct, retrieval, scans, window
 from faceviewer.cli.terminal import complain
 
 app = typer.Typer(
@@ -20,8 +20,11 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "demo": window.demo,
     "align": scans.align,
     "landmark": scans.landmark,
+    "features": features.features,
     "rank": retrieval.rank,
     "evaluate": retrieval.evaluate,
+    "contest": contest.contest,
+    "reconstruct": reconstruct.reconstruct,
     "convert": convert.convert,
     "methods": housekeeping.methods,
     "cache": housekeeping.cache,

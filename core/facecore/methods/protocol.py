@@ -2,15 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, Protocol, runtime_checkable
 
 from facecore.arrays import Array, NamedArrays
 from facecore.errors import FaceError
 from facecore.memo import lazy
+from facecore.methods.explanation import Explanation
 from facecore.model.face import FaceFit, fit_face
-from facecore.model.shape import ShapeModel
+from facecore.model.files import Model
+from facecore.pose.align import DEFAULT_INITIALISER
+from facecore.pose.sizes import likely_units
 from facecore.pose.verdict import Pose
 from facecore.scan import Scan
+from facecore.training.protocol import Learner
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +23,7 @@ class Subject:
 
     scan: Scan
     pose: Pose
-    model: ShapeModel
+    model: Model
 
     @lazy
     def upright(self) -> Scan:
@@ -27,6 +31,11 @@ class Subject:
         if self.pose.matrix is None:
             raise FaceError(self.pose.verdict.reason)
         return self.scan.moved(self.pose.matrix)
+
+    @lazy
+    def mm_per_unit(self) -> float:
+        """Where no face was found and no unit given, the likeliest for a scan of this size."""
+        return self.pose.mm_per_unit or [*likely_units(self.scan), 1.0][0]
 
     @lazy
     def fit(self) -> FaceFit:
@@ -42,7 +51,10 @@ class Gallery(Protocol):
 
 
 class Method(Protocol):
-    """Give a method of your own a `version` string to have its descriptions cached between runs."""
+    """Give a method of your own a `version` string to have its descriptions cached between runs.
+
+    It may also have `traits`, and may be able to `explain`.
+    """
 
     @property
     def summary(self) -> str: ...
@@ -58,3 +70,23 @@ class Method(Protocol):
 
     def prepare(self, descriptions: Sequence[NamedArrays], *, adapt: bool) -> Gallery:
         """`descriptions` is not empty, and may load on demand: keep the sequence rather than its items."""
+
+
+@runtime_checkable
+class Explains(Protocol):
+    def explain(self, query: Subject, other: Subject) -> Explanation: ...
+
+
+@dataclass(frozen=True)
+class Traits:
+    """Where a method differs from most."""
+
+    initialiser: str = DEFAULT_INITIALISER  # for scans that no person has mended
+    needs_pose: bool = True
+    learners: tuple[Learner, ...] = ()  # `train` runs them, and the method cannot do without their sections
+    optional_learners: tuple[Learner, ...] = ()
+    describer: str | None = None  # runs that give the same text here share their cached descriptions
+
+
+def traits_of(method: Method) -> Traits:
+    return getattr(method, "traits", Traits())

@@ -4,13 +4,17 @@ To keep a file small, modes are stored on control points, with a sparse matrix t
 vertices.
 """
 
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
 from facecore.arrays import Array, NamedArrays, frozen
-from facecore.errors import BadFileError
+from facecore.errors import BadFileError, FaceError
 from facecore.io.sections import read_sections
 from facecore.memo import built_once
 from facecore.model.shape import Anchors, ShapeModel
@@ -19,20 +23,48 @@ SHAPE_VERSION = 1
 BUILTIN_PATH = Path(__file__).with_name("builtin_face.npz")
 
 
+@dataclass(frozen=True, eq=False)
+class Model(ShapeModel):
+    """A model file: the face that serves poses, landmarks and `fused`, and what other methods learned."""
+
+    sections: Mapping[str, NamedArrays] = field(default_factory=dict)
+    path: Path = BUILTIN_PATH
+
+    def section(self, name: str, version: int) -> NamedArrays:
+        if name not in self.sections and self.path == BUILTIN_PATH:
+            raise FaceError("this method needs a trained model: make one with `faceviewer train`")
+        if name not in self.sections:
+            raise BadFileError(self.path, f"has no {name} section: retrain it with `faceviewer train`")
+        _check_version(self.path, self.sections[name], version)
+        return self.sections[name]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256(super().fingerprint.encode())
+        for section in self.sections.values():
+            for array in section.values():
+                digest.update(array.tobytes())
+        return digest.hexdigest()
+
+
 @built_once
-def builtin_face() -> ShapeModel:
+def builtin_face() -> Model:
     """The model that needs no training, made from MakeHuman's CC0 assets."""
     return read_model(BUILTIN_PATH)
 
 
-def read_model(path: str | Path) -> ShapeModel:
+def read_model(path: str | Path) -> Model:
     sections = read_sections(Path(path))
     try:
-        if sections["shape"]["version"] > SHAPE_VERSION:
-            raise BadFileError(path, "was written by a later version of faceviewer: upgrade to open it")
-        return _shape_model(sections["shape"])
+        _check_version(Path(path), sections["shape"], SHAPE_VERSION)
+        return Model(**vars(_shape_model(sections.pop("shape"))), sections=sections, path=Path(path))
     except (KeyError, TypeError, ValueError) as error:
         raise BadFileError(path, "is not a faceviewer model, or is damaged") from error
+
+
+def _check_version(path: Path, section: NamedArrays, known: int) -> None:
+    if section["version"] > known:
+        raise BadFileError(path, "was written by a later version of faceviewer: upgrade to open it")
 
 
 def _shape_model(stored: NamedArrays) -> ShapeModel:

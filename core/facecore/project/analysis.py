@@ -1,7 +1,7 @@
 """Everything that is worked out for one scan, each part on demand and through the cache."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, is_dataclass
+from dataclasses import dataclass, field, is_dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +15,8 @@ from facecore.geometry.surface import Surface
 from facecore.landmarks import Landmarks
 from facecore.memo import lazy
 from facecore.methods import Method, Subject
-from facecore.model.files import builtin_face
-from facecore.model.shape import ShapeModel
+from facecore.methods.protocol import traits_of
+from facecore.model.files import Model, builtin_face
 from facecore.pose.align import DEFAULT_INITIALISER, INITIALISERS, Alignment, align
 from facecore.pose.manual import Manual
 from facecore.pose.protocol import Initialiser
@@ -32,9 +32,17 @@ THUMBNAIL_PIXELS = 144
 
 @dataclass(frozen=True, eq=False)
 class Settings:
-    model: ShapeModel = field(default_factory=builtin_face)
+    model: Model = field(default_factory=builtin_face)
     init: str | None = None  # naming one, other than manual, sets people's corrections aside
     cache: Cache | None = field(default_factory=Cache)
+    automatic: str = DEFAULT_INITIALISER  # for scans that no person has mended
+
+    def for_method(self, method: Method) -> "Settings":
+        """With the method's own initialiser. It is an error if the model lacks what the method needs."""
+        traits = traits_of(method)
+        for learner in traits.learners:
+            self.model.section(learner.section, learner.version)
+        return replace(self, automatic=traits.initialiser)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +67,7 @@ class Analysis:
 
     @lazy
     def pose(self) -> Pose:
-        """The first that applies of: a named initialiser, a corrected pose, a given start, and voting.
+        """The first that applies of: a named initialiser, a corrected pose, a given start, the automatic one.
 
         Landmarks then take over where that pose is in doubt, or is plainly wrong.
         """
@@ -71,7 +79,7 @@ class Analysis:
         elif entry.start is not None or init:
             return self.pose_by("manual")
         else:
-            pose = self.pose_by(DEFAULT_INITIALISER)
+            pose = self.pose_by(self.settings.automatic)
         trusted = pose.verdict.status is Status.OK
         if self.pointers.rough_pose(model) is None or (trusted and self.pointers.agrees_with(pose, model)):
             return pose
@@ -130,10 +138,13 @@ class Analysis:
         return dict(self._cached("flags", (self._posed, points, scheme), compute)["flags"].tolist())
 
     def description(self, method: Method) -> NamedArrays | None:
-        """None where no face was found."""
-        if self.pose.matrix is None:
+        """None where no face was found, unless the method does without a pose."""
+        traits = traits_of(method)
+        if self.pose.matrix is None and traits.needs_pose:
             return None
-        return self._cached(_version(method), self._posed, lambda: method.describe(self.subject))
+        return self._cached(
+            traits.describer or _version(method), self._posed, lambda: method.describe(self.subject)
+        )
 
     @lazy
     def thumbnail(self) -> Array:

@@ -1,6 +1,7 @@
 """Ranking a gallery of entries."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,12 +20,12 @@ class Index:
     """A gallery, described and prepared for one method."""
 
     def __init__(self, entries: Sequence[Entry], method: Method, batch: Batch, *, adapt: bool = True) -> None:
-        self._method, self._batch = method, batch
+        self._method, self._batch = method, replace(batch, settings=batch.settings.for_method(method))
         self._names: list[str] = []
         self._places: dict[object, list[int]] = {}
         self._described: list[int] = []
         shelf = Shelf()
-        for entry, result in batch.run("Describing the gallery", self._describe, entries):
+        for entry, result in self._batch.run("Describing the gallery", self._describe, entries):
             if isinstance(result, BadFileError):
                 continue
             if result is not None:
@@ -63,9 +64,10 @@ class Index:
             yield self.ranking(query, distances, top)
 
     def _describe(self, analysis: Analysis) -> NamedArrays | None:
-        if analysis.pose.matrix is None:
+        description = analysis.description(self._method)
+        if description is None:
             self._batch.observer.no_face(analysis.entry, analysis.pose.verdict.reason)
-        return analysis.description(self._method)
+        return description
 
 
 def _identity(entry: Entry) -> object:

@@ -1,0 +1,3 @@
+from facecore.methods.protocol import Method
+
+RUNS: dict[str, Method] = {}

@@ -1,0 +1,3 @@
+from facecore.project.reconstructions.request import Reconstructor
+
+RUNS: dict[str, Reconstructor] = {}

@@ -1,0 +1,1 @@
+"""Correspondence, and learning models from annotated scans."""

@@ -1,0 +1,5 @@
+"""`contest`."""
+
+
+def contest() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`features`."""
+
+
+def features() -> None:
+    raise NotImplementedError
