@@ -1,0 +1,102 @@
+"""Points on a picture: an iBUG `.pts`, or a `name,x,y` table."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from facecore.arrays import Array
+from facecore.errors import FaceError
+from facecore.io.causes import check_promise
+from facecore.io.landmarks.table import ALIASES
+from facecore.io.landmarks.text import parse_number, read_lines, reading, write_lines
+from facecore.io.lines import is_number
+from facecore.io.tables import read_table
+from facecore.landmarks import SCHEMES
+
+_PIXELS = {axis + unit: axis for axis in "xy" for unit in (" (px)", "(px)", " [px]", "_px")}
+_MISSING = {"", "na", "n/a", "#n/a", "nan"}
+_IN_SPACE = "holds 3D points on a scan, not 2D points on a picture"
+
+
+def points_file(picture: Path) -> Path | None:
+    """The file of the picture's stem that holds its points. A `.pts` goes before a table."""
+    files = (picture.with_suffix(suffix) for suffix in (".pts", ".PTS", ".csv", ".CSV"))
+    return next(filter(Path.is_file, files), None)
+
+
+def points_beside(picture: Path) -> dict[str, Array]:
+    """(x, y) by name, from the file of the picture's stem. Empty where there is none."""
+    file = points_file(picture)
+    return read_picture_points(file) if file else {}
+
+
+def read_picture_points(path: Path) -> dict[str, Array]:
+    """(x, y) by name, in the file's order, without the points that it marks as missing."""
+    with reading(path):
+        points = _read_pts(path) if path.suffix.lower() == ".pts" else _read_csv(path)
+    return {name: point for name, point in points.items() if np.isfinite(point).all()}
+
+
+def write_picture_points(path: Path, points: Array) -> None:
+    """(n, 2) points as an iBUG `.pts`, whole or not at all."""
+    rows = (f"{x:.3f} {y:.3f}" for x, y in points + 1)
+    write_lines(path, ["version: 1", f"n_points: {len(points)}", "{", *rows, "}"])
+
+
+def _read_pts(path: Path) -> dict[str, Array]:
+    promised, points = None, []
+    for number, line in read_lines(path):
+        if count := re.match(r"(?i)n_points\s*:?\s*(\d+)", line):
+            promised = int(count[1])
+        elif (row := line.strip("{} \t")) and not row.lower().startswith(("version", "#")):
+            words = re.split(r",?\s+|;\s*", row) if re.search(r"[\s;]", row) else row.split(",")
+            if len(words) != 2:
+                raise FaceError(f"line {number}: {row!r:.40} is not a point's x and y")
+            points.append(_point(words, number) - 1)  # the format counts pixels from 1
+    if promised is not None:
+        check_promise(promised, len(points), "points")
+    return dict(zip(_names_by_order(len(points)), points))
+
+
+def _read_csv(path: Path) -> dict[str, Array]:
+    rows = list(
+        read_table(path, ("x", "y"), optional=("name", "z"), aliases=ALIASES | _PIXELS, headless=_columns_of)
+    )
+    names = [row["name"] for row in rows]
+    counts = ([str(start + place) for place in range(len(rows))] for start in (0, 1))
+    if not any(names) or names in counts:
+        names = _names_by_order(len(rows))
+    points = {}
+    for name, row in zip(names, rows):
+        if row["z"].lower() not in _MISSING and row.number("z"):
+            raise FaceError(_IN_SPACE)
+        if not name or name in points:
+            raise row.error(f"there are two points named {name!r}" if name else "the point has no name")
+        cells = ["" if row[axis].lower() in _MISSING else str(row.number(axis)) for axis in "xy"]
+        points[name] = _point(cells, row.line)
+    return points
+
+
+def _columns_of(first_row: Sequence[str]) -> Sequence[str]:
+    """The columns of a table with no header, if they can only be x,y or name,x,y."""
+    numeric = [is_number(cell.replace(",", ".").encode()) for cell in first_row]
+    if numeric == [True] * 2:
+        return ("x", "y")
+    if numeric[1:] == [True] * 2 and (not numeric[0] or first_row[0] in ("0", "1")):
+        return ("name", "x", "y")
+    return ()
+
+
+def _point(words: Sequence[str], line: int) -> Array:
+    if all(word.lower() in _MISSING for word in words):
+        return np.full(2, np.nan)
+    return np.array([parse_number(word, f"line {line}") for word in words])
+
+
+def _names_by_order(count: int) -> list[str]:
+    """Only their count can tell which scheme unnamed points follow."""
+    if count == len(SCHEMES["68"]):
+        return list(SCHEMES["68"])
+    return [f"point_{number:03d}" for number in range(1, count + 1)]
