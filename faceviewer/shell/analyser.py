@@ -61,7 +61,7 @@ class Analyser(QObject):
         lane.start(work, lambda _: self._ended(lane), title=title)
 
     def _take(self, item: Item, work: Work, result: Findings | BadFileError) -> None:
-        if work is item.work:  # else it has been corrected since, and its second look is on the way
+        if work.analyses_like(item.work):  # else it has been corrected, and its second look is on the way
             self._stale.discard(item)
             item.take(result)
             self.item_changed.emit(item)

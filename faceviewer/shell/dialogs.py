@@ -69,6 +69,11 @@ def choose_folder(parent: QWidget, title: str) -> Path | None:
     return Path(name) if name else None
 
 
+def choose_file(parent: QWidget, title: str, kinds: str = "All files (*)") -> Path | None:
+    name = QFileDialog.getOpenFileName(parent, title, "", kinds)[0]
+    return Path(name) if name else None
+
+
 def choose_files(parent: QWidget, title: str, suffixes: Sequence[str]) -> list[Path]:
     patterns = " ".join(f"*{case}" for suffix in suffixes for case in (suffix, suffix.upper()))
     return [

@@ -11,6 +11,8 @@ from facecore.project.analysis import Analysis
 from facecore.project.entry import Entry
 from facecore.project.project import with_work
 from facecore.project.work import Work
+from facecore.retrieval.labels import PERSON
+from facecore.retrieval.splits import SPLIT, Role, role_named
 from facecore.units import ARBITRARY
 from faceviewer.viewport.images import to_image
 
@@ -47,6 +49,14 @@ class Item:
     @property
     def name(self) -> str:
         return self.entry.name
+
+    @property
+    def person(self) -> str | None:
+        return self.work.labels.get(PERSON)
+
+    @property
+    def role(self) -> Role | None:
+        return role_named(self.work.labels.get(SPLIT))
 
     @property
     def analysed(self) -> bool:

@@ -108,6 +108,10 @@ class ProjectActions:
             ):
                 self._session.report(f"Merged {counted(counts[0][0], 'change')} from {folder}.", counts[0][1])
 
+    def choose_model(self) -> None:
+        if path := dialogs.choose_file(self._window, "Choose a model that training wrote"):
+            self._session.use_model(path)
+
     def check_writable(self) -> None:
         """Say so now, not after the first click."""
         self._session.edit(lambda project: project.store.set_setting("writable", "true"))

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from facecore import BadFileError
 from facecore.annotation.schemes import Scheme
+from facecore.model.files import Model, builtin_face, read_model
 from facecore.project.batch import Batch
 from facecore.project.cache import Cache
 from facecore.project.entry import Entry, absolute, find_entries
@@ -17,6 +18,8 @@ from facecore.project.options import Options
 from facecore.project.project import Project
 from facecore.project.store import Edit, StoreError
 from facecore.project.work import Work
+from facecore.retrieval.labels import Labels
+from facecore.retrieval.splits import split
 from faceviewer.shell.analyser import Analyser
 from faceviewer.shell.item import Item
 from faceviewer.shell.jobs import Job, Jobs, Latest
@@ -28,11 +31,14 @@ class Session(QObject):
     library_changed = Signal()
     item_changed = Signal(Item)  # its pose, thumbnail or flags
     work_changed = Signal(Item)
+    labels_changed = Signal()  # a person, a role or another cell; once for a whole edit
+    model_changed = Signal()
     selection_changed = Signal()
     project_changed = Signal()  # another project, scheme or annotator
     analysed = Signal()
     replayed = Signal(Edit)
     landmarks_offered = Signal(list)  # files that were opened or dropped as if they were scans
+    query_requested = Signal(Item, str)  # with a method's name
     message = Signal(str)
     problems = Signal(str, list)  # a title, and a line for each
 
@@ -47,7 +53,8 @@ class Session(QObject):
         self.current: Item | None = None
         # Asked what to do when an edit cannot be stored; True means to try again.
         self.rescue: Callable[[StoreError], bool] = lambda _: False
-        self._opening, self._watching = Latest(self.jobs), Latest(self.jobs)
+        self._opening, self._watching, self._modelling = (Latest(self.jobs) for _ in range(3))
+        self._given_model = options.model  # on the command line, where it goes before a project's
         self._analyser = Analyser(self.jobs, self.batch)
         self._analyser.item_changed.connect(self.item_changed)
         self._analyser.finished.connect(self.analysed)
@@ -56,13 +63,26 @@ class Session(QObject):
         self._watch = QTimer(self, interval=WATCH_MS)
         self._watch.timeout.connect(self.refresh)
         self._watch.start()
+        self._recall_model()
 
     @property
     def busy(self) -> bool:
-        return self._opening.running or self._analyser.running
+        return self._opening.running or self._modelling.running or self._analyser.running
+
+    @property
+    def model_name(self) -> str:
+        return Path(self.options.model).name if self.options.model else "the built-in face"
 
     def batch(self, job: Job) -> Batch:
         return Batch(self.settings, self.options.jobs, job)
+
+    def labels(self) -> Labels:
+        """By the items' names, as they are now. Ask again after `labels_changed` or `library_changed`."""
+        return Labels((item.name, item.work.labels) for item in self.items)
+
+    def split(self) -> tuple[list[Item], list[Item]]:
+        """The queries and the gallery. Where no scan has a role, each is in both."""
+        return split({item: item.role for item in self.items})
 
     def open(self, paths: Sequence[Path], *, add: bool = False) -> None:
         """Show the scans at these paths, in place of those that are open or beside them."""
@@ -87,11 +107,22 @@ class Session(QObject):
         if keep_scans:
             self._take_works(project.attach([item.entry for item in self.items]))
             self.note("sources", list(map(str, self.sources)))
+            self._note_model()
         else:
             self._opening.cancel()
             self._set_items([], [])
+            self._recall_model()
             self.resume()
         self.project_changed.emit()
+
+    def use_model(self, path: Path | None) -> None:
+        """Analyse the scans again with another model, or the built-in face, and keep it for the project."""
+
+        def take(model: Model) -> None:
+            self._take_model(path, model)
+            self._note_model()
+
+        self._load_model(path, take)
 
     def set_annotator(self, name: str) -> None:
         self.annotator = name
@@ -143,10 +174,7 @@ class Session(QObject):
         self.replayed.emit(edit)
 
     def set_work(self, item: Item, work: Work) -> None:
-        if work != item.work:
-            item.work = work
-            self.work_changed.emit(item)
-            self._analyser.renew(item)
+        self._set_works({item: work})
 
     def saw(self, item: Item, content: str) -> None:
         """A scan has just been read: it may have changed on disk, or come back."""
@@ -234,5 +262,44 @@ class Session(QObject):
         self.analyse()
 
     def _take_works(self, works: dict[Entry, Work]) -> None:
-        for item in self.items:
-            self.set_work(item, works.get(item.entry, Work()))
+        self._set_works({item: works.get(item.entry) or Work() for item in self.items})
+
+    def _set_works(self, works: dict[Item, Work]) -> None:
+        relabelled = False
+        for item, work in works.items():
+            before, item.work = item.work, work
+            relabelled |= work.labels != before.labels
+            if not work.analyses_like(before):
+                self.work_changed.emit(item)
+                self._analyser.renew(item)
+        if relabelled:
+            self.labels_changed.emit()
+
+    def _recall_model(self) -> None:
+        path = next(map(Path, self.recall("model")), None)
+        if not self._given_model and path != self.options.model:
+            self._load_model(path, lambda model: self._take_model(path, model))
+        else:
+            self._modelling.cancel()
+
+    def _load_model(self, path: Path | None, take: Callable[[Model], None]) -> None:
+        def load(_: Job) -> Model:
+            model = read_model(path) if path else builtin_face()
+            assert model.fingerprint  # hashed here, and not on the window's thread
+            return model
+
+        def fail(error: Exception) -> None:
+            self.problems.emit(
+                f"The model cannot be loaded, so {self.model_name} stays in use.", [str(error)]
+            )
+
+        self._modelling.start(load, take, title="Loading the model", failed=fail)
+
+    def _take_model(self, path: Path | None, model: Model) -> None:
+        self.options = replace(self.options, model=path and absolute(path))
+        self.settings = replace(self.settings, model=model)
+        self._set_items(self.sources, [Item(i.entry, i.work, thumbnail=i.thumbnail) for i in self.items])
+        self.model_changed.emit()
+
+    def _note_model(self) -> None:
+        self.note("model", [str(absolute(Path(self.options.model)))] if self.options.model else [])

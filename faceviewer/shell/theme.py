@@ -53,8 +53,8 @@ LIGHT = Colours(
 
 _STYLE = """
 QToolBar#rail {{ background: {c.panel}; border: none; border-right: 1px solid {c.line};
-    padding: 6px; spacing: 4px; }}
-QToolBar#rail QToolButton {{ border: none; border-radius: 8px; padding: 8px 2px; min-width: 66px; }}
+    padding: 4px; spacing: 2px; }}
+QToolBar#rail QToolButton {{ border: none; border-radius: 8px; padding: 5px 2px; min-width: 74px; }}
 QToolBar#rail QToolButton:hover {{ background: {c.window}; }}
 QToolBar#rail QToolButton:checked {{ background: {c.selected}; }}
 QSplitter::handle {{ background: {c.line}; }}

@@ -49,6 +49,7 @@ class MainWindow(QMainWindow):
             self.scans,
             preferences,
             self.project_actions.open_folder,
+            self.switch_to,
         )
         self.workspaces = {workspace.title: workspace for workspace in (kind(context) for kind in kinds)}
         self.workspace = next(iter(self.workspaces.values()))
@@ -65,6 +66,7 @@ class MainWindow(QMainWindow):
         session.jobs.stopped.connect(lambda title: session.message.emit(f"Stopped before the end: {title}"))
         session.jobs.failed.connect(self.report)
         session.project_changed.connect(self._retitle)
+        session.model_changed.connect(self._retitle)
         self.theme.changed.connect(self._restyle)
         self._restyle()
         self._retitle()
@@ -140,7 +142,7 @@ class MainWindow(QMainWindow):
         self.banner.hide()
 
     def _build_rail(self) -> None:
-        rail = QToolBar("Workspaces", movable=False, iconSize=QSize(24, 24))
+        rail = QToolBar("Workspaces", movable=False, iconSize=QSize(22, 22))
         rail.setObjectName("rail")
         rail.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
         rail.toggleViewAction().setVisible(False)
@@ -172,6 +174,13 @@ class MainWindow(QMainWindow):
                 Action("Open Project…", project.open_project),
                 Action("Save Project As…", project.save_project_as),
                 Action("Merge a Project…", project.merge_project),
+                None,
+                Action("Use a Trained Model…", project.choose_model),
+                Action(
+                    "Use the Built-in Face",
+                    lambda: session.use_model(None),
+                    checked=lambda: not session.options.model,
+                ),
                 None,
                 Action("Save View as PNG…", lambda: self._save("view.png", self.save_view), ["Ctrl+P"]),
                 Action(
@@ -228,7 +237,8 @@ class MainWindow(QMainWindow):
             action.setIcon(self.theme.icon(self.workspaces[title].icon))
 
     def _retitle(self) -> None:
-        self.setWindowTitle(f"faceviewer — project {self.session.project.folder}")
+        model = f" — model {self.session.model_name}" if self.session.options.model else ""
+        self.setWindowTitle(f"faceviewer — project {self.session.project.folder}{model}")
 
     def _show_keys(self) -> None:
         menus = [menu for menu in self.menuBar().findChildren(QMenu) if menu not in self._own_menus.values()]

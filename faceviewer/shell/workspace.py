@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QSettings
 from PySide6.QtWidgets import QWidget
 
 from faceviewer.shell.actions import Entries
+from faceviewer.shell.item import Item
 from faceviewer.shell.loader import Loader
 from faceviewer.shell.scan_list import POSE_FILTERS, ScanList, pose_badge
 from faceviewer.shell.session import Session
@@ -31,6 +32,11 @@ class Context:
     scans: ScanList
     preferences: QSettings
     open_folder: Callable[[], None]
+    switch_to: Callable[[str], None]  # a workspace, by its title
+
+    def show_query(self, item: Item, method_name: str = "") -> None:
+        """Open a query in Retrieve. A method that it does not know leaves the present one chosen."""
+        self.session.query_requested.emit(item, method_name)
 
 
 class Workspace(QObject):

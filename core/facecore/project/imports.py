@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from facecore.annotation.importing import Placement, place_on_scan
 from facecore.annotation.naming import renamed
 from facecore.errors import BadFileError, FaceError
-from facecore.io import SCAN_SUFFIXES, Specimen, landmark_format, read_landmarks, scan_space
+from facecore.io import Specimen, landmark_format, read_landmarks, scan_space
 from facecore.project.analysis import Analysis
 from facecore.project.entry import Entry, absolute
+from facecore.retrieval.names import ByFileName
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,13 +54,10 @@ def pair_with_scans(
         by_file = [str(absolute(file).with_name(landmark_stem(file)))] if len(specimens) == 1 else []
         incoming += [(Incoming(file, specimen), [*by_file, specimen.name]) for specimen in specimens]
 
-    by_stem: dict[str, list[tuple[Entry, list[str]]]] = {}
-    for entry in entries:
-        parts = _parts(str(absolute(entry.path)))
-        by_stem.setdefault(parts[0], []).append((entry, parts))
+    scans = ByFileName((str(absolute(entry.path)), entry) for entry in entries)
     paired: dict[Entry, Incoming] = {}
     for points, names in incoming:
-        found = [_best(_parts(name), by_stem) for name in names if name]
+        found = [scans.nearest(name) for name in names if name]
         entry_found = next((matches[0] for matches in found if len(matches) == 1), None)
         if entry_found is None and len(incoming) == 1:
             entry_found = fallback
@@ -71,18 +69,3 @@ def pair_with_scans(
             cause = f"{entry_found.name} already gets its points from {paired[entry_found].file.name}"
             problems.append(BadFileError(points.file, cause))
     return paired, problems
-
-
-def _best(wanted: list[str], by_stem: Mapping[str, list[tuple[Entry, list[str]]]]) -> list[Entry]:
-    """The scans of that stem whose folders agree the farthest up."""
-    depths = {
-        entry: next((i for i, (a, b) in enumerate(zip(wanted, parts)) if a != b), len(wanted))
-        for entry, parts in by_stem.get(wanted[0], [])
-    }
-    return [entry for entry, depth in depths.items() if depth == max(depths.values())]
-
-
-def _parts(name: str) -> list[str]:
-    """The stem first, then the folders from the inside out."""
-    path = PurePosixPath(name.replace("\\", "/").casefold())
-    return [path.stem if path.suffix in SCAN_SUFFIXES else path.name, *path.parts[-2::-1]]

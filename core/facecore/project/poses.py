@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from facecore.arrays import Array
-from facecore.errors import BadFileError, FaceError
+from facecore.errors import BadFileError
 from facecore.io import read_table, write_table
 from facecore.io.tables import Cell
 from facecore.pose.verdict import Pose, Status, Verdict
 from facecore.project.entry import Entry, absolute
-from facecore.retrieval.labels import Labels
+from facecore.retrieval.names import ByFileName
 
 MATRIX = [f"m{row}{column}" for row in range(3) for column in range(4)]
 COLUMNS = "file", "status", "confidence", *MATRIX, "unit", "mm_per_unit", "reason"
@@ -43,11 +43,9 @@ def _row(name: str, pose: Pose) -> list[Cell]:
 def starts_for(entries: Sequence[Entry], path: Path) -> dict[Entry, Array]:
     """A row may name its file with more folders, or fewer, than its entry does."""
     starts = _read_starts(path)
-    rows = Labels((name, name) for name in starts)
-    try:
-        found = {entry: rows.person(absolute(entry.path).as_posix()) for entry in entries}
-    except FaceError:
-        found = {entry: entry.name for entry in entries}
+    rows = ByFileName((name, name) for name in starts)
+    matches = {entry: rows.matching(absolute(entry.path).as_posix()) for entry in entries}
+    found = {entry: names[0] if len(names) == 1 else entry.name for entry, names in matches.items()}
     return {entry: starts[name] for entry, name in found.items() if name in starts}
 
 

@@ -18,7 +18,8 @@ from facecore.project.folders import data_folder
 from facecore.project.linking import link, record_of
 from facecore.project.merging import merge
 from facecore.project.store import FILE_NAME, Key, Record, Store
-from facecore.project.work import ASSIGNMENT, POINT, POSE, UNIT, Work, point_fact, pose_fact
+from facecore.project.work import ASSIGNMENT, LABEL, POINT, POSE, UNIT, Work, point_fact, pose_fact
+from facecore.retrieval.labels import Labels
 
 
 def default_project_folder() -> Path:
@@ -104,6 +105,19 @@ class Project:
             Key(r.id, POSE, "", ""): pose_fact(pose, r.content) if pose else None for r, pose in poses.items()
         }
         self._edit(editor, title, values, poses)
+
+    def set_labels(self, editor: str, title: str, labels: Mapping[Record, Mapping[str, str | None]]) -> None:
+        """Set scans' cells by column, or with None clear them, as one edit."""
+        values = {
+            Key(record.id, LABEL, "", column): json.dumps(text) if text else None
+            for record, cells in labels.items()
+            for column, text in cells.items()
+        }
+        self._edit(editor, title, values, labels)
+
+    def labels(self, entries: Sequence[Entry]) -> Labels:
+        works = self.attach(entries)
+        return Labels((entry.name, works.get(entry, Work()).labels) for entry in entries)
 
     def assign(self, editor: str, annotator: str, records: Sequence[Record]) -> None:
         values = {Key(record.id, ASSIGNMENT, annotator, ""): "true" for record in records}

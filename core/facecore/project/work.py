@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 
 from facecore.annotation.agreement import consensus
 from facecore.landmarks import Point, Source, position_of
@@ -10,7 +10,7 @@ from facecore.pose.verdict import Pose
 from facecore.project.poses import pose_from_json, pose_to_json
 from facecore.project.store import Key
 
-POINT, UNIT, ASSIGNMENT, POSE = "point", "unit", "assignment", "pose"
+POINT, UNIT, ASSIGNMENT, POSE, LABEL = "point", "unit", "assignment", "pose", "label"
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Work:
     contents: dict[tuple[str, str], str] = field(default_factory=dict)  # of the file when each was set
     assigned: set[str] = field(default_factory=set)  # annotators who are to repeat this scan, blind
     correction: str | None = None  # of the pose, as `pose_fact` writes it
+    labels: dict[str, str] = field(default_factory=dict)  # by column: the person, the split and any others
 
     @classmethod
     def of(cls, facts: Mapping[Key, str]) -> "Work":
@@ -28,6 +29,8 @@ class Work:
         for key, value in facts.items():
             if key.kind == ASSIGNMENT:
                 work.assigned.add(key.author)
+            elif key.kind == LABEL:
+                work.labels[key.name] = json.loads(value)
             elif key.kind == POINT:
                 stored = json.loads(value)
                 work.contents[key.author, key.name] = stored.pop("content")
@@ -41,10 +44,15 @@ class Work:
         shared = {UNIT: self.unit and json.dumps(self.unit), POSE: self.correction}
         facts = {Key(scan, kind, "", ""): value for kind, value in shared.items() if value}
         facts |= {Key(scan, ASSIGNMENT, author, ""): "true" for author in self.assigned}
+        facts |= {Key(scan, LABEL, "", column): json.dumps(text) for column, text in self.labels.items()}
         return facts | {
             Key(scan, POINT, author, name): point_fact(self.points[author][name], content)
             for (author, name), content in self.contents.items()
         }
+
+    def analyses_like(self, other: "Work") -> bool:
+        """Whether the two differ in their labels at most, which no analysis reads."""
+        return replace(self, labels=other.labels) == other
 
     def pose(self, content: str) -> Pose | None:
         """The pose that a person set or marked, unless the file has changed since."""

@@ -1,42 +1,93 @@
-"""Who is in which scan."""
+"""Who is in which scan, and what else is known of it: from a table, from folders, or from file names."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from pathlib import Path
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path, PurePosixPath
 
 from facecore.errors import BadFileError, FaceError
-from facecore.io import read_table
+from facecore.io import read_table, write_table
+from facecore.retrieval.names import ByFileName
+
+FILE, PERSON = "file", "person"
+_FIELD = re.compile(r"\{(\w+)\}")
 
 
 class Labels:
     """People by file name. A label may name its file with more folders, or fewer, than a ranking does."""
 
-    def __init__(self, pairs: Iterable[tuple[str, str]]) -> None:
-        self._by_file_name: dict[str, list[tuple[list[str], str]]] = defaultdict(list)
-        for name, person in pairs:
-            self._by_file_name[_parts(name)[0].casefold()].append((_parts(name), person))
+    def __init__(self, pairs: Iterable[tuple[str, str | Mapping[str, str]]]) -> None:
+        """Each file comes with its person, or with its cells by column."""
+        self.rows = [(name, {PERSON: row} if isinstance(row, str) else dict(row)) for name, row in pairs]
+        self._by_name = ByFileName(self.rows)
+        filled = dict.fromkeys(column for _, row in self.rows for column, text in row.items() if text)
+        self.columns = tuple(column for column in filled if column != PERSON)
+        self._has_people = PERSON in filled
+
+    def __bool__(self) -> bool:
+        """Whether anyone is named."""
+        return self._has_people
 
     def person(self, name: str) -> str | None:
-        wanted = _parts(name)
-        entries = self._by_file_name.get(wanted[0].casefold(), [])
-        exact = {person for parts, person in entries if parts == wanted}
-        people = exact or {
-            person
-            for parts, person in entries
-            if all(a.casefold() == b.casefold() for a, b in zip(parts, wanted))
-        }
-        if len(people) > 1:
-            raise FaceError(f"the labels give {name} to more than one person: {', '.join(sorted(people))}")
-        return next(iter(people), None)
+        return self.cell(name, PERSON)
 
+    def cell(self, name: str, column: str) -> str | None:
+        """None where the file has no row, or its cell is empty."""
+        texts = {row.get(column, "") for row in self._by_name.matching(name)} - {""}
+        if len(texts) > 1:
+            raise FaceError(f"the labels give {name} to more than one {column}: {', '.join(sorted(texts))}")
+        return next(iter(texts), None)
 
-def _parts(name: str) -> list[str]:
-    """The file's name first, then its folders from the inside out."""
-    return name.replace("\\", "/").removeprefix("./").split("/")[::-1]
+    def cells(self, name: str) -> dict[str, str]:
+        """All that are filled for a file, the person's among them."""
+        return {column: text for column in (PERSON, *self.columns) if (text := self.cell(name, column))}
 
 
 def read_labels(path: Path) -> Labels:
-    pairs = [(row["file"], row["person"]) for row in read_table(path, ("file", "person"))]
-    if not any(name and person for name, person in pairs):
+    """The headings of further columns are taken in lower case."""
+    labels = Labels(
+        (row[FILE], {column: row[column] for column in row._header.positions if column not in ("", FILE)})
+        for row in read_table(path, (FILE, PERSON))
+        if row[FILE]
+    )
+    if not labels and not labels.columns:
         raise BadFileError(path, "holds no label")
-    return Labels((name, person) for name, person in pairs if name and person)
+    return labels
+
+
+def write_labels(path: Path, labels: Labels) -> None:
+    columns = PERSON, *labels.columns
+    write_table(path, (FILE, *columns), ([name, *map(row.get, columns)] for name, row in labels.rows))
+
+
+def labels_from_folders(names: Iterable[str]) -> Labels:
+    """The folder that holds a scan names its person."""
+    labels = Labels((name, PurePosixPath(name).parent.name) for name in names)
+    if not labels:
+        raise FaceError("no scan lies in a folder of its own, so folders cannot name the people")
+    return labels
+
+
+def labels_from_pattern(names: Iterable[str], pattern: str) -> Labels:
+    """Read the ends of the files' paths by a pattern such as `{person}_{expression}_*` or `{person}/*/*`.
+
+    `*` is any text within one name, `?` is one character, and the extension may be left out.
+    """
+    expression = _expression(pattern)
+    found = [(name, expression.search(name)) for name in names]
+    labels = Labels((name, match.groupdict() if match else {}) for name, match in found)
+    if found and not labels:
+        raise FaceError(f"the pattern {pattern} fits no scan; one is named {found[0][0]}")
+    return labels
+
+
+def _expression(pattern: str) -> re.Pattern[str]:
+    pieces = _FIELD.split(re.sub(r"\*+", "*", pattern.strip().replace("\\", "/")))
+    columns = [column.lower() for column in pieces[1::2]]
+    if PERSON not in columns:
+        raise FaceError("the pattern must say where the person's name is, as in {person}_*")
+    for column in columns:
+        if columns.count(column) > 1 or column == FILE or not column.isidentifier():
+            raise FaceError(f"the pattern cannot use {{{column}}} here: give each part a word of its own")
+    pieces[::2] = [re.escape(text).replace(r"\*", "[^/]*?").replace(r"\?", "[^/]") for text in pieces[::2]]
+    pieces[1::2] = [f"(?P<{column}>[^/]+?)" for column in columns]
+    return re.compile(rf"(?:^|/){''.join(pieces)}(?:\.[^./]+)?$", re.IGNORECASE)

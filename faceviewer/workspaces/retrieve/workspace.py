@@ -63,6 +63,13 @@ class RetrieveWorkspace(Workspace):
         self.session.library_changed.connect(self._start_over)
         self.session.analysed.connect(self._start_over_if_outdated)
         self.session.jobs.ended.connect(self._notice_stop)
+        self.session.query_requested.connect(self._open_query)
+
+    def _open_query(self, item: Item, method: str) -> None:
+        self.method.setCurrentText(method)
+        self._start_over()
+        self.session.select(item)
+        self.context.switch_to(self.title)
 
     def actions(self) -> Entries:
         def step(text: str, key: str, by: int) -> Action:
