@@ -1,16 +1,23 @@
 """The measures of the SHREC'11 face track."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
 from functools import cache
+from itertools import compress
 
 import numpy as np
 
 from facecore.arrays import Array
 from facecore.errors import FaceError
+from facecore.memo import lazy
 from facecore.retrieval.labels import Labels
+from facecore.retrieval.lists import Lists
 from facecore.retrieval.ranking import Ranking
+from facecore.retrieval.verification import DEFAULT_FAR, Pairs, check_far
+
+MEASURES = {"rr": "RR", "tier1": "Tier 1", "tier2": "Tier 2", "recall": "Recall", "map": "MAP"}
+NOTHING_TO_FIND = "no query's person has a scan in the gallery"
 
 
 @dataclass(frozen=True)
@@ -24,55 +31,104 @@ class Scores:
     failed: tuple[str, ...]  # queries with no list; they count as wrong
     not_in_gallery: tuple[str, ...]  # queries that are left out, as their person has no scan to find
     unlabelled: tuple[str, ...]  # gallery scans that count as strangers
+    pairs: Pairs | None = field(default=None, repr=False, compare=False)
+
+    def verification(self, far: float = DEFAULT_FAR) -> float | None:
+        """The verification rate at a false-accept rate. It needs whole lists with distances."""
+        check_far(far)
+        return self.pairs.rate(far) if self.pairs else None
+
+
+def precisions(hits: Array) -> Array:
+    """At each right place in a list."""
+    return np.asarray(np.cumsum(hits)[hits] / (np.flatnonzero(hits) + 1))
 
 
 def query_scores(hits: Array, relevant: int) -> tuple[float, float, float, float]:
     """First match, both tiers and average precision, from which places in a list are right."""
-    precisions = np.cumsum(hits)[hits] / (np.flatnonzero(hits) + 1)
     tiers = hits[:relevant].sum() / relevant, hits[: 2 * relevant].sum() / relevant
-    return float(hits[:1].sum()), *tiers, precisions.sum() / relevant
+    return float(hits[:1].sum()), *tiers, precisions(hits).sum() / relevant
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """Lists held against the labels. All its sequences have an item for each query."""
+
+    lists: Lists
+    people: Sequence[str | None]
+    relevant: Array  # how many scans there are to find
+    hits: Sequence[Array]  # which places in the list are right
+
+    @classmethod
+    def of(cls, lists: Lists, person: Callable[[str], str | None]) -> "Outcome":
+        owners, people = list(map(person, lists.gallery)), list(map(person, lists.queries))
+        counts = Counter(owners)
+        codes = {who: code for code, who in enumerate(counts)}
+        coded = np.array([codes[who] for who in owners], int)
+        relevant = [counts[who] - inside if who else 0 for who, inside in zip(people, lists.inside)]
+        hits = [
+            coded[order] == (codes.get(who, -1) if who else -1) for who, order in zip(people, lists.orders)
+        ]
+        return cls(lists, people, np.array(relevant, int), hits)
+
+    @property
+    def scored(self) -> Array:
+        return self.relevant > 0
+
+    @lazy
+    def measures(self) -> Array:
+        """A column for each of `MEASURES`. NaN where there is nothing to find, or no whole list for MAP."""
+        rows = np.full((len(self.hits), len(MEASURES)), np.nan)
+        for row in np.flatnonzero(self.scored).tolist():
+            first, one, two, precision = query_scores(self.hits[row], self.relevant[row])
+            rows[row] = first, one, two, (one + two) / 2, precision if self.lists.whole else np.nan
+        return rows
+
+    def means(self, among: Array | bool = True) -> dict[str, float]:
+        """With the number of `queries` that they are taken over."""
+        rows = self.measures[self.scored & among]
+        means = rows.mean(axis=0).tolist() if len(rows) else [np.nan] * len(MEASURES)
+        return {"queries": len(rows), **dict(zip(MEASURES, means))}
+
+    @lazy
+    def pairs(self) -> Pairs | None:
+        """Of every labelled query with every gallery scan. None where they cannot give a threshold."""
+        lists, known = self.lists, np.array([who is not None for who in self.people])
+        same = self.relevant.sum()
+        different = (len(lists.gallery) - lists.inside[known]).sum() - same
+        if not (lists.whole and lists.has_distances and same and different):
+            return None
+        distances, hits = (
+            np.concatenate(list(compress(rows, known))) for rows in (lists.distances, self.hits)
+        )
+        return Pairs(_filled(distances[hits], same), _filled(distances[~hits], different))
+
+
+def _filled(distances: Array, count: int) -> Array:
+    """Sorted, and with the pairs of the queries that failed."""
+    return np.append(np.sort(distances), np.full(count - len(distances), np.inf))
 
 
 def evaluate(rankings: Sequence[Ranking], labels: Labels, gallery: Collection[str] | None = None) -> Scores:
     """`gallery` names every gallery scan. It is needed when the lists are cut short."""
-    person = cache(labels.person)
-    listed = {match.name for ranking in rankings for match in ranking.matches}
-    everyone = listed if gallery is None else set(gallery)
-    if outside := listed - everyone:
-        raise FaceError(f"{min(outside)} is ranked, but is not in the gallery")
-    if nameless := [ranking.query for ranking in rankings if person(ranking.query) is None]:
+    person, lists = cache(labels.person), Lists.of(rankings, gallery)
+    if nameless := [query for query in lists.queries if person(query) is None]:
         raise FaceError(f"the labels do not say who is in the query {nameless[0]}")
-    # A query that is itself in the gallery is never in its own list. If any list does hold its query's name,
-    # the two sets merely use the same file names.
-    namesakes = any(match.name == ranking.query for ranking in rankings for match in ranking.matches)
-    inside = set() if namesakes else everyone & {ranking.query for ranking in rankings}
-    whole = all(
-        len(ranking.matches) == len(everyone) - (ranking.query in inside)
-        for ranking in rankings
-        if ranking.matches
-    )
-    if not whole and gallery is None:
+    if not lists.whole and gallery is None:
         raise FaceError("the lists are cut short, so the gallery must be given too (--gallery)")
-
-    scans_of, rows, strangers = Counter(map(person, everyone)), [], []
-    for ranking in rankings:
-        who, names = person(ranking.query), [match.name for match in ranking.matches]
-        relevant = scans_of[who] - (ranking.query in inside)
-        if relevant:
-            rows.append(query_scores(np.array([person(name) == who for name in names], bool), relevant))
-        else:
-            strangers.append(ranking.query)
-    if not rows:
-        raise FaceError("no query's person has a scan in the gallery")
-    rate, first, second, precision = np.mean(rows, axis=0).tolist()
+    outcome = Outcome.of(lists, person)
+    if not outcome.scored.any():
+        raise FaceError(NOTHING_TO_FIND)
+    means = outcome.means()
     return Scores(
-        queries=len(rows),
-        rr=rate,
-        tier1=first,
-        tier2=second,
-        recall=(first + second) / 2,
-        map=precision if whole else None,
-        failed=tuple(ranking.query for ranking in rankings if not ranking.matches),
-        not_in_gallery=tuple(strangers),
-        unlabelled=tuple(sorted(name for name in everyone if person(name) is None)),
+        queries=int(means["queries"]),
+        rr=means["rr"],
+        tier1=means["tier1"],
+        tier2=means["tier2"],
+        recall=means["recall"],
+        map=means["map"] if lists.whole else None,
+        failed=tuple(compress(lists.queries, lists.lengths == 0)),
+        not_in_gallery=tuple(compress(lists.queries, ~outcome.scored)),
+        unlabelled=tuple(sorted(name for name in lists.gallery if person(name) is None)),
+        pairs=outcome.pairs,
     )

@@ -44,9 +44,9 @@ def _rows(ranking: Ranking) -> Iterator[tuple[str, str | None, int | None, float
 
 
 def read_rankings(path: Path) -> list[Ranking]:
-    """The rows may come in any order."""
+    """The rows may come in any order. Another program's may have no distances."""
     lists: dict[str, dict[str, tuple[float, float]]] = defaultdict(dict)
-    for row in read_table(path, COLUMNS):
+    for row in read_table(path, COLUMNS[:3], optional=COLUMNS[3:]):
         if not row["query"]:
             raise BadFileError(path, f"line {row.line} names no query")
         entries, rank, distance = lists[row["query"]], row.number("rank"), row.number("distance")
