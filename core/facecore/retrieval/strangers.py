@@ -1,0 +1,123 @@
+"""Whether even the best match is probably somebody else, calibrated on the gallery itself.
+
+Some gallery scans are ranked against the rest. Each list shows how close its own person comes, and how
+close the best of the others does, which is what a stranger would get.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TypeVar
+
+import numpy as np
+
+from facecore.arrays import Array
+from facecore.retrieval.labels import Labels
+from facecore.retrieval.ranking import Ranking
+
+PROBES, PROBE_DEPTH = 48, 200  # gallery scans to rank, and how much of each list is of use
+LEAST_SAMPLES = 10
+RISK = 0.05  # the share of either kind that may lie beyond its bound
+TAIL = 12  # the distances after a gap, whose spacing says whether it is chance
+CLEAR_GAP = 1.3  # times the gap that is expected between two strangers
+MOST_OF_ONE = 30  # scans of one person that a gap can set apart
+LEAST_WITH_REPEATS = 0.35  # of the probes: this many clear gaps are no chance
+
+Member = TypeVar("Member")
+
+
+class Presence(StrEnum):
+    KNOWN = "probably in the gallery"
+    STRANGER = "probably a stranger"
+    UNSURE = "cannot tell"
+
+
+@dataclass(frozen=True)
+class Judgement:
+    presence: Presence
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    same: Array  # the probes' best distances to their own person
+    other: Array  # and to anybody else
+    labelled: bool  # whether labels told the two apart, or gaps in the lists did
+
+    @property
+    def bounds(self) -> tuple[float, float] | None:
+        """A best match is known below the first, and a stranger above the second."""
+        if len(self.other) < LEAST_SAMPLES:
+            return None
+        low = float(np.quantile(self.other, RISK))
+        if len(self.same) >= LEAST_SAMPLES:
+            high = float(np.quantile(self.same, 1 - RISK))
+            return (low, high) if low < high else ((low + high) / 2,) * 2
+        # Without labels, the nearest "others" may be unnoticed repeats, and so bound nothing until their end.
+        return float(self.other.min()), float(np.quantile(self.other, 0.5 if self.labelled else 1 - RISK))
+
+    def judge(self, ranking: Ranking) -> Judgement:
+        best = ranking.matches[0].distance if ranking.matches else np.inf
+        if not np.isfinite(best):
+            return Judgement(Presence.UNSURE, "the query could not be compared with any scan")
+        if (bounds := self.bounds) is None:
+            return Judgement(Presence.UNSURE, "this gallery is too small to show how close strangers come")
+        if best < bounds[0]:
+            return Judgement(Presence.KNOWN, "the best match is closer than different people come here")
+        repeats = len(self.same) >= LEAST_SAMPLES
+        if best > bounds[1]:
+            return Judgement(
+                Presence.STRANGER,
+                "even the best match is farther than one person's scans lie apart here"
+                if repeats
+                else "even the best match is no closer than different people are here",
+            )
+        return Judgement(
+            Presence.UNSURE,
+            "both one person's scans and different people come this close here"
+            if repeats
+            else "too few people are known to have two scans here to show how close a true match comes",
+        )
+
+
+def probes(gallery: Sequence[Member]) -> list[Member]:
+    """Those to rank against the rest: always the same ones, and in no step with the order of names."""
+    return [gallery[i] for i in sorted(np.random.default_rng(0).permutation(len(gallery))[:PROBES])]
+
+
+def calibrate(rankings: Iterable[Ranking], labels: Labels | None = None) -> Calibration:
+    """From the rankings of the `probes`. Labels are used if they settle enough of these lists."""
+    rankings = list(rankings)
+    lists = [np.array([m.distance for m in r.matches if np.isfinite(m.distance)]) for r in rankings]
+    if labels:
+        pairs = np.array([_by_labels(ranking, labels) for ranking in rankings]).reshape(-1, 2)
+        same, other = (side[np.isfinite(side)] for side in pairs.T)
+        if len(other) >= LEAST_SAMPLES:
+            return Calibration(same, other, labelled=True)
+    lists = [distances for distances in lists if len(distances) > TAIL + 1]
+    repeated = [(d[0], d[own]) for d in lists if (own := _before_the_gap(d))]
+    if len(repeated) >= max(LEAST_SAMPLES, LEAST_WITH_REPEATS * len(lists)):
+        same, other = np.transpose(repeated)
+        return Calibration(same, other, labelled=False)
+    return Calibration(np.empty(0), np.array([distances[0] for distances in lists]), labelled=False)
+
+
+def _by_labels(ranking: Ranking, labels: Labels) -> tuple[float, float]:
+    """The best distance to the probe's own person and to another; NaN where there is none."""
+    who = labels.person(ranking.query)
+    people = [(labels.person(name), distance) for name, distance in ranking.matches] if who else []
+    return (
+        next((distance for person, distance in people if person == who), np.nan),
+        next((distance for person, distance in people if person not in (who, None)), np.nan),
+    )
+
+
+def _before_the_gap(distances: Array) -> int:
+    """How many of the first matches stand clear of the rest, and so are the probe's own person.
+
+    Among strangers, the n-th gap from the top shrinks as 1/n. So the gaps after a place foretell its own.
+    """
+    gaps = np.diff(distances[: min(len(distances) // 2, MOST_OF_ONE) + TAIL + 1])
+    expected = np.correlate(gaps[1:], np.arange(1, TAIL + 1) / TAIL, "valid")
+    surprise = gaps[: len(expected)] / np.maximum(expected, 1e-12)
+    return int(np.argmax(surprise)) + 1 if surprise.max() > CLEAR_GAP else 0
