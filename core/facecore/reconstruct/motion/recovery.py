@@ -1,0 +1,124 @@
+"""From tracks to a scene, with as many bases as they support."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from facecore.arrays import Array
+from facecore.errors import FaceError
+from facecore.io.progress import Progress, unwatched
+from facecore.reconstruct.motion.facing import checked_turn, upright
+from facecore.reconstruct.motion.factorisation import factorise, filled
+from facecore.reconstruct.motion.refinement import freedom, locate, misses, noise_of, refine
+from facecore.reconstruct.motion.scene import Scene, radius
+
+FEWEST_FRAMES, FEWEST_POINTS, MOST_BASES = 3, 6, 8
+LEARNING_FRAMES = 200  # the bases come from this many at most, and are then located in all
+WORTH_A_BASIS = 2.5  # its gain for each unknown, in variances of the noise; on pure noise it gains under 2
+FINEST = 2e-5  # noise, in radii, below which no further basis is sought
+TRIAL_STEPS, STEPS = 5, 40
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """Frames with too few points, and points in too few frames, are NaN throughout."""
+
+    scene: Scene  # upright, in mm of an average face; deformations have weights of unit variance
+    residuals: Array  # (frames,) mean pixels from the tracks to the projected shape
+    noise: float  # pixels, on each axis
+    noise_by_count: tuple[float, ...]  # with 1, 2, ... bases; the last may be one that was turned down
+    turn_degrees: float
+
+
+def recover_motion(tracks: Array, average: Array | None = None, progress: Progress = unwatched) -> Motion:
+    """`tracks` are (frames, points, 2) pixels, NaN where missing. `average` is from `average_points`."""
+    tracks = np.where(np.isfinite(tracks).all(axis=2, keepdims=True), tracks, np.nan)
+    frames, points = _usable(tracks)
+    learning = tracks[np.ix_(frames, points)]
+    scene, noises = _best_scene(learning, progress)
+    average = None if average is None else average[points]
+    turn, noise = checked_turn(scene, learning, average), noise_of(scene, learning)
+    scene = upright(_standardised(scene), average)
+    bases = np.full((len(scene.bases), tracks.shape[1], 3), np.nan)
+    bases[:, points] = scene.bases
+    return follow(Motion(replace(scene, bases=bases), np.zeros(0), noise, noises, turn), tracks, progress)
+
+
+def follow(motion: Motion, tracks: Array, progress: Progress = unwatched) -> Motion:
+    """The same bases, with the pose and weights that they have in other frames."""
+    points = np.isfinite(motion.scene.bases[0, :, 0])
+    bases, perspective, tracks = motion.scene.bases[:, points], motion.scene.perspective, tracks[:, points]
+    shapes = {"weights": (len(bases),), "rotations": (3, 3), "scales": (), "shifts": (2,)}
+    found = {name: np.full((len(tracks), *shape), np.nan) for name, shape in shapes.items()}
+    residuals, frames = np.full(len(tracks), np.nan), _with_enough_points(tracks)
+    for start in range(0, len(frames), LEARNING_FRAMES):
+        progress("Posing the frames", start, len(frames))
+        some = frames[start : start + LEARNING_FRAMES]
+        scene = locate(bases, tracks[some], perspective, motion.noise)
+        residuals[some] = np.nanmean(np.linalg.norm(tracks[some] - scene.projected(), axis=2), axis=1)
+        for name, values in found.items():
+            values[some] = getattr(scene, name)
+    scene = Scene(motion.scene.bases, **found, perspective=perspective)
+    return replace(motion, scene=scene, residuals=residuals)
+
+
+def _with_enough_points(tracks: Array) -> Array:
+    frames = np.flatnonzero(np.isfinite(tracks[..., 0]).sum(axis=1) >= FEWEST_POINTS)
+    spread = np.nanstd(tracks[frames], axis=1).min(axis=1)
+    return np.asarray(frames[spread > 0])  # some trackers write zeros where they found no face
+
+
+def _usable(tracks: Array) -> tuple[Array, Array]:
+    """The frames to learn from, and the points that they show more than once."""
+    frames = _with_enough_points(tracks)
+    frames = frames[np.linspace(0, len(frames) - 1, min(len(frames), LEARNING_FRAMES)).astype(int)]
+    points = np.flatnonzero(np.isfinite(tracks[frames, :, 0]).sum(axis=0) > 1)
+    if len(points) >= FEWEST_POINTS:
+        frames = frames[_with_enough_points(tracks[np.ix_(frames, points)])]
+        if len(frames) >= FEWEST_FRAMES:
+            return frames, points
+    raise FaceError(f"depth needs {FEWEST_FRAMES} or more frames that share {FEWEST_POINTS} or more points")
+
+
+def _best_scene(tracks: Array, progress: Progress) -> tuple[Scene, tuple[float, ...]]:
+    frames, points, _ = tracks.shape
+    report = partial(progress, "Finding the bases")
+    scene = refine(factorise(filled(tracks), 1), tracks, STEPS, partial(report, 0, MOST_BASES))
+    noises = [noise_of(scene, tracks)]
+    for count in range(2, MOST_BASES + 1):
+        if noises[-1] < FINEST * radius(tracks) or freedom(tracks, count) < 3 * points + frames:
+            break
+        richer = _with_another_basis(scene, tracks, partial(report, count - 1, MOST_BASES))
+        gain = np.sum(misses(scene, tracks) ** 2 - misses(richer, tracks) ** 2)
+        if not gain > WORTH_A_BASIS * noise_of(richer, tracks) ** 2 * (3 * points + frames):
+            return scene, (*noises, noise_of(richer, tracks))
+        scene = refine(richer, tracks, STEPS, partial(report, count, MOST_BASES))
+        noises.append(noise_of(scene, tracks))
+    return scene, tuple(noises)
+
+
+def _with_another_basis(scene: Scene, tracks: Array, between_steps: Callable[[], None]) -> Scene:
+    """The closed form is brittle under noise, so it competes with a basis made of what the scene misses."""
+    wanted, count = misses(scene, tracks), len(scene.bases) + 1
+    lifted = np.einsum("fpia,fpi->fpa", scene.slopes()[1], wanted) / scene.scales[:, None, None] ** 2
+    left, strengths, right = np.linalg.svd(lifted.reshape(len(tracks), -1), full_matrices=False)
+    root = np.sqrt(len(tracks))
+    bases = np.vstack([scene.bases, strengths[0] / root * right[0].reshape(1, -1, 3)])
+    starts = [replace(scene, bases=bases, weights=np.c_[scene.weights, root * left[:, 0]])]
+    if 3 * count < min(2 * len(tracks), tracks.shape[1]):
+        starts.append(factorise(scene.projected() + wanted, count))
+    trials = [refine(start, tracks, TRIAL_STEPS, between_steps) for start in starts]
+    return min(trials, key=lambda trial: noise_of(trial, tracks))
+
+
+def _standardised(scene: Scene) -> Scene:
+    """The same shapes as their mean and principal deformations."""
+    centre = scene.weights.mean(axis=0)
+    left, strengths, right = np.linalg.svd((scene.weights - centre)[:, 1:], full_matrices=False)
+    root = np.sqrt(len(left))
+    mixing = np.vstack([centre, np.c_[np.zeros(len(right)), strengths[:, None] * right / root]])
+    return replace(
+        scene, bases=np.tensordot(mixing, scene.bases, 1), weights=np.c_[np.ones(len(left)), root * left]
+    )
