@@ -1,4 +1,7 @@
-"""The window's stalls and response times: xvfb-run -s "-screen 0 1920x1200x24" python window_speed.py SET"""
+"""The window's stalls and response times: xvfb-run -s "-screen 0 1920x1200x24" python window_speed.py [SET]
+
+Without a set, only the scrolling of a large library is timed.
+"""
 
 import os
 import sys
@@ -6,6 +9,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +24,8 @@ from facecore.simulate.people import Person
 from facecore.simulate.scanner import Scanner
 from faceviewer.application import create_window, prepare_process
 from faceviewer.shell.window import MainWindow
+
+LIBRARY = 10_000
 
 
 def wait(condition: Callable[[], object]) -> float:
@@ -84,13 +90,43 @@ def pick_on_a_large_mesh(window: MainWindow, folder: Path) -> None:
     report(f"A pick on {len(scan.triangles):,} triangles", times)
 
 
-def main(folder: Path, home: Path) -> None:
-    window = create_window(Options())
-    prepare_process()
-    window.resize(1366, 740)
-    window.show()
-    window.activateWindow()
+def scroll_a_large_library(window: MainWindow, folder: Path) -> None:
+    """While the scans are being analysed, and then with every row given one of the finished results."""
+    rng, session, bar = np.random.default_rng(0), window.session, window.scans.view.verticalScrollBar()
+    for number in range(LIBRARY):
+        path = folder / f"person{number // 10:04d}" / f"scan{number % 10}.ply"
+        if number < 10:
+            write_scan(path, Scanner(pitch_mm=2).scan(Person.draw(builtin_face(), rng).head(), rng)[0])
+        else:
+            path.parent.mkdir(exist_ok=True)
+            path.hardlink_to(folder / "person0000" / path.name)
+
+    def scroll(title: str) -> None:
+        """A page at a time, and jumps as when the handle is dragged, 60 times a second."""
+        steps, began, stalls = cycle([bar.pageStep()] * 9 + [LIBRARY // 7]), time.perf_counter(), []
+        timer = QTimer(interval=16)
+        timer.timeout.connect(lambda: bar.setValue((bar.value() + next(steps)) % bar.maximum()))
+        timer.start()
+        for second in range(1, 9):
+            stalls.append(wait(lambda second=second: time.perf_counter() > began + second))
+        timer.stop()
+        report(f"Scrolling {len(session.items):,} scans {title}, the longest stall of each second", stalls)
+
+    window.switch_to("Library")
+    session.open([folder])
+    stall = wait(lambda: len(session.items) == LIBRARY and all(i.analysed for i in session.items[:10]))
+    print(f"Opening {LIBRARY:,} scans: longest stall {stall:.0f} ms")
+    scroll("during their analysis")
+    session.jobs.stop_titled()
     rest(window)
+    for item, done in zip(session.items[10:], cycle(session.items[:10])):
+        item.pose, item.thumbnail = done.pose, done.thumbnail.copy()
+    window.workspace.labeller.from_folders()
+    print(f"Labelling them all: longest stall {rest(window):.0f} ms")
+    scroll("with thumbnails and labels")
+
+
+def annotate(window: MainWindow, folder: Path) -> None:
     began = time.perf_counter()
     window.session.open([folder])
     stall = rest(window)
@@ -101,7 +137,19 @@ def main(folder: Path, home: Path) -> None:
     refits, switches = zip(*(correct_and_accept(window) for _ in range(20)))
     report("A correction until its refit shows", refits)
     report("Enter until the next scan shows", switches)
-    pick_on_a_large_mesh(window, home)
+
+
+def main(folder: Path | None, home: Path) -> None:
+    window = create_window(Options())
+    prepare_process()
+    window.resize(1366, 740)
+    window.show()
+    window.activateWindow()
+    rest(window)
+    if folder:
+        annotate(window, folder)
+        pick_on_a_large_mesh(window, home)
+    scroll_a_large_library(window, home / "library")
     window.close()
 
 
@@ -109,4 +157,4 @@ if __name__ == "__main__":
     application = QApplication(["faceviewer", "-style", "fusion"])
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["FACEVIEWER_HOME"] = scratch
-        main(Path(sys.argv[1]), Path(scratch))
+        main(Path(sys.argv[1]) if sys.argv[1:] else None, Path(scratch))

@@ -17,7 +17,10 @@ from facecore import FaceError
 from facecore.project.folders import cache_folder, data_folder
 from facecore.project.options import Options
 from facecore.project.project import Project
+from facecore.retrieval.labels import PERSON, read_labels
+from facecore.retrieval.splits import SPLIT, role_from_folders
 from facecore.simulate.demo import write_demo
+from faceviewer.shell.labelling import relabel
 from faceviewer.shell.project_actions import usual_project
 from faceviewer.shell.session import Session
 from faceviewer.shell.window import MainWindow
@@ -44,7 +47,15 @@ def show_demo(window: MainWindow) -> None:
 
     def opened(_: object) -> None:
         if window.project_actions.in_demo:
-            window.session.open([folder / "queries", folder / "gallery"])
+            window.session.open([folder / "queries", folder / "gallery"], then=label)
+
+    def label() -> None:
+        labels = read_labels(folder / "labels.csv")
+        cells = {
+            item: {PERSON: labels.person(item.name), SPLIT: role_from_folders(item.entry.path.as_posix())}
+            for item in window.session.items
+        }
+        relabel(window.session, "Label the demo", cells)
 
     window.session.jobs.start(lambda _: write_demo(folder), opened, title="Simulating people")
 

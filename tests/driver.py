@@ -1,8 +1,8 @@
 """Using the real window as a person does: with the mouse, the keys and the eyes."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, QRect, Qt, QTimer
-from PySide6.QtGui import QImage, QKeySequence, QMouseEvent
+from PySide6.QtCore import QEvent, QEventLoop, QMimeData, QPoint, QPointF, QRect, Qt, QTimer, QUrl
+from PySide6.QtGui import QDropEvent, QImage, QKeySequence, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
@@ -140,6 +140,12 @@ class Driver:
         for share in 0.3, 0.6, 1:
             self.mouse(QEvent.Type.MouseMove, start + (end - start) * share, **options)
         self.mouse(QEvent.Type.MouseButtonRelease, end, **options)
+        self.settle()
+
+    def drop(self, *paths):
+        files = QMimeData()
+        files.setUrls([QUrl.fromLocalFile(path) for path in paths])
+        self.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, files, LEFT, NO_KEY))
         self.settle()
 
     def answer(self, *steps):

@@ -11,6 +11,7 @@ _LOOKS = {  # icon and colour
     "failed": ("close-octagon", "bad"),
     "unreadable": ("file-alert", "bad"),
     "waiting": ("clock-outline", "muted"),
+    "right": ("thumb-up", "good"),
     "wrong": ("thumb-down", "bad"),
     "to do": ("circle-outline", "muted"),
     "done": ("check-circle", "good"),
@@ -19,13 +20,24 @@ _LOOKS = {  # icon and colour
 
 
 def paint_badge(painter: QPainter, line: QRect, theme: Theme, status: str, detail: str = "") -> None:
-    icon, tone = _LOOKS[status]
-    colour = getattr(theme.colours, tone)
+    icon, colour = _LOOKS[status][0], colour_of(theme, status)
     painter.drawPixmap(
         line.left(), line.center().y() - 6, theme.glyph(icon, colour, painter.device().devicePixelRatio())
     )
     painter.setPen(QColor(theme.colours.muted))
-    paint_line(painter, line.adjusted(18, 0, 0, 0), f"{status} · {detail}" if detail else status)
+    paint_line(painter, line.adjusted(18, 0, 0, 0), _words(status, detail))
+
+
+def badge_width(painter: QPainter, status: str, detail: str = "") -> int:
+    return 18 + painter.fontMetrics().horizontalAdvance(_words(status, detail))
+
+
+def colour_of(theme: Theme, status: str) -> str:
+    return str(getattr(theme.colours, _LOOKS[status][1]))
+
+
+def _words(status: str, detail: str) -> str:
+    return f"{status} · {detail}" if detail else status
 
 
 def paint_line(painter: QPainter, line: QRect, text: str) -> None:

@@ -50,8 +50,8 @@ class Loader(QObject):
         super().__init__(session)
         self._session = session
         self._loads: dict[Item, tuple[Job, Future[Loaded | Exception]]] = {}
-        session.library_changed.connect(self._drop_all)
-        session.project_changed.connect(self._drop_all)
+        session.library_changed.connect(lambda: self._keep_only(session.items))
+        session.project_changed.connect(lambda: self._keep_only([]))
         session.item_changed.connect(self._drop_if_outdated)
 
     def get(self, item: Item, receive: Receiver) -> None:
@@ -99,10 +99,9 @@ class Loader(QObject):
             _ = analysis.subject.fit
         return Loaded(item, analysis, record, display)
 
-    def _drop_all(self) -> None:
-        for job, _ in self._loads.values():
-            job.cancel()
-        self._loads.clear()
+    def _keep_only(self, items: Sequence[Item]) -> None:
+        for item in self._loads.keys() - items:
+            self._loads.pop(item)[0].cancel()
 
     def _drop_if_outdated(self, item: Item) -> None:
         if item in self._loads and (load := self._loads[item][1]).done():

@@ -1,6 +1,6 @@
 """The list of scans, with thumbnails and badges."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
 
 from PySide6.QtCore import (
@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from facecore.retrieval.splits import Role
 from faceviewer.shell import badges
 from faceviewer.shell.item import Item
 from faceviewer.shell.session import Session
@@ -34,10 +35,23 @@ from faceviewer.words import counted
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 Filters: TypeAlias = Mapping[str, Callable[[Item], bool]]
 POSE_FILTERS: Filters = {"All scans": lambda _: True, "Need attention": lambda item: item.needs_attention}
+QUERIES = "Marked as queries"
+LABEL_FILTERS: Filters = {
+    **POSE_FILTERS,
+    QUERIES: lambda item: item.role in (Role.QUERY, Role.BOTH),
+    "Marked as gallery": lambda item: item.role in (Role.GALLERY, Role.BOTH),
+    "Set aside": lambda item: item.role is Role.ASIDE,
+    "With no person": lambda item: item.person is None,
+}
 
 
 def pose_badge(item: Item) -> tuple[str, str]:
     return item.status, item.unit
+
+
+def label_badge(item: Item) -> tuple[str, str]:
+    """With the person and the role, where there are any, in place of the unit."""
+    return item.status, " · ".join(filter(None, [item.role, item.person])) or item.unit
 
 
 class ScanList(QWidget):
@@ -49,7 +63,7 @@ class ScanList(QWidget):
         self._filters = POSE_FILTERS
         self._rows: dict[Item, int] = {}
         self._names = QStringListModel(self)
-        self.search = TextField(placeholderText="Search by name", clearButtonEnabled=True)
+        self.search = TextField(placeholderText="Search by name or person", clearButtonEnabled=True)
         self.search.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.filter = choice(self._filters, lambda _: self.refill())
         self._count = label(role="muted")
@@ -74,6 +88,7 @@ class ScanList(QWidget):
         session.selection_changed.connect(self._follow_selection)
         session.item_changed.connect(self._update)
         session.work_changed.connect(self._update)
+        session.labels_changed.connect(self._update_all)
 
     def present(self, filters: Filters, badge: Callable[[Item], tuple[str, str]]) -> None:
         """Each workspace says what matters about a scan."""
@@ -102,7 +117,7 @@ class ScanList(QWidget):
             self._session.select(item)
 
     def refill(self) -> None:
-        self.shown = [item for item in self._session.items if self._wanted(item)]
+        self.shown = self._wanted(self._session.items)
         self._rows = {item: row for row, item in enumerate(self.shown)}
         self._names.setStringList([item.name for item in self.shown])
         total = counted(len(self._session.items), "scan")
@@ -111,12 +126,22 @@ class ScanList(QWidget):
         )
         self._follow_selection()
 
-    def _wanted(self, item: Item) -> bool:
-        named = self.search.text().casefold() in item.name.casefold()
-        return named and self._filters[self.filter.currentText()](item)
+    def _wanted(self, items: Sequence[Item]) -> list[Item]:
+        text, passes = self.search.text().casefold(), self._filters[self.filter.currentText()]
+        return [
+            i
+            for i in items
+            if passes(i) and (text in i.name.casefold() or text in (i.person or "").casefold())
+        ]
+
+    def _update_all(self) -> None:
+        """Several scans that are selected stay so, unless the list changes."""
+        if self._wanted(self._session.items) != self.shown:
+            self.refill()
+        self.view.viewport().update()
 
     def _update(self, item: Item) -> None:
-        if self._wanted(item) != (item in self._rows):
+        if bool(self._wanted([item])) != (item in self._rows):
             self.refill()
         elif item in self._rows:
             self.view.update(self._names.index(self._rows[item]))

@@ -84,18 +84,29 @@ class Session(QObject):
         """The queries and the gallery. Where no scan has a role, each is in both."""
         return split({item: item.role for item in self.items})
 
-    def open(self, paths: Sequence[Path], *, add: bool = False) -> None:
+    def open(self, paths: Sequence[Path], *, add: bool = False, then: Callable[[], object] = bool) -> None:
         """Show the scans at these paths, in place of those that are open or beside them."""
-        sources = list(dict.fromkeys([*(self.sources if add else []), *map(absolute, paths)]))
-        project, unit = self.project, self.options.units
+        given = list(map(absolute, paths))
+        sources = list(dict.fromkeys([*(self.sources if add else []), *given]))
+        project, unit, before = self.project, self.options.units, self.items if add else []
 
         def find(_: Job) -> tuple[list[Item], list[BadFileError]]:
             found, problems = find_entries(sources)
             entries = [replace(entry, unit=unit) for entry in found]
             works = project.attach(entries)
-            return [Item(entry, works.get(entry, Work())) for entry in entries], problems
+            kept = {
+                (i.name, i.entry.path): i for i in before if not any(map(i.entry.path.is_relative_to, given))
+            }
+            return [kept.get((e.name, e.path)) or Item(e, works.get(e, Work())) for e in entries], problems
 
-        self._opening.start(find, lambda found: self._opened(sources, *found), title="Finding scans")
+        def opened(found: tuple[list[Item], list[BadFileError]]) -> None:
+            if add and self.items is not before:  # the model has changed meanwhile, and their poses with it
+                self.open(paths, add=True, then=then)
+                return
+            self._opened(sources, *found)
+            then()
+
+        self._opening.start(find, opened, title="Finding scans")
 
     def resume(self) -> None:
         """Open what was open when this project was last used."""
@@ -283,9 +294,9 @@ class Session(QObject):
             self._modelling.cancel()
 
     def _load_model(self, path: Path | None, take: Callable[[Model], None]) -> None:
-        def load(_: Job) -> Model:
+        def load(job: Job) -> Model:
             model = read_model(path) if path else builtin_face()
-            assert model.fingerprint  # hashed here, and not on the window's thread
+            _ = model.fingerprint  # hashed here, and not on the window's thread
             return model
 
         def fail(error: Exception) -> None:

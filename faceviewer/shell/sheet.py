@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QRect, QSize, QStringListModel, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from PySide6.QtWidgets import QAbstractItemView, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from faceviewer.shell import badges
@@ -19,6 +19,7 @@ class Card:
     status: str
     detail: str
     lines: tuple[str, ...]
+    mark: str = ""  # a second badge, on the picture, which it frames in its colour
 
 
 class Sheet(QListView):
@@ -69,9 +70,31 @@ class _CardPainter(QStyledItemDelegate):
         badges.paint_ground(painter, area, colours.selected if selected else colours.panel)
         frame = QRect(area.left() + 6, area.top() + 6, self._side, self._side)
         badges.paint_thumbnail(painter, frame, self._theme, card.picture)
+        if card.mark:
+            self._paint_mark(painter, frame, card.mark)
+        detail = card.detail
+        if detail and badges.badge_width(painter, card.status, detail) > self._side - 2:
+            self._paint_tag(painter, frame, detail)
+            detail = ""
         line = QRect(frame.left() + 2, frame.bottom() + 5, self._side - 2, 18)
         painter.setPen(QColor(colours.text))
         badges.paint_line(painter, line, card.title)
-        badges.paint_badge(painter, line.translated(0, 18), self._theme, card.status, card.detail)
+        badges.paint_badge(painter, line.translated(0, 18), self._theme, card.status, detail)
         for number, text in enumerate(card.lines, 2):
             badges.paint_line(painter, line.translated(0, 18 * number), text)
+
+    def _paint_mark(self, painter: QPainter, frame: QRect, mark: str) -> None:
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.setPen(QPen(QColor(badges.colour_of(self._theme, mark)), 2))
+        painter.drawRoundedRect(frame, 6, 6)
+        tag = QRect(frame.left() + 4, frame.bottom() - 22, badges.badge_width(painter, mark) + 12, 20)
+        badges.paint_ground(painter, tag, self._theme.colours.panel)
+        badges.paint_badge(painter, tag.adjusted(5, 0, 0, 0), self._theme, mark)
+
+    def _paint_tag(self, painter: QPainter, frame: QRect, text: str) -> None:
+        """On the picture, for a detail that finds no room beside its badge."""
+        width = min(painter.fontMetrics().horizontalAdvance(text) + 12, self._side - 8)
+        tag = QRect(frame.left() + 4, frame.top() + 4, width, 20)
+        badges.paint_ground(painter, tag, self._theme.colours.panel)
+        painter.setPen(QColor(self._theme.colours.muted))
+        badges.paint_line(painter, tag.adjusted(5, 0, 0, 0), text)

@@ -58,9 +58,10 @@ QToolBar#rail QToolButton {{ border: none; border-radius: 8px; padding: 5px 2px;
 QToolBar#rail QToolButton:hover {{ background: {c.window}; }}
 QToolBar#rail QToolButton:checked {{ background: {c.selected}; }}
 QSplitter::handle {{ background: {c.line}; }}
-QListView, QTableView {{ border: none; background: {c.window}; outline: none; }}
+QListView, QTableView, QScrollArea {{ border: none; background: {c.window}; outline: none; }}
 QHeaderView::section {{ background: {c.window}; color: {c.muted}; border: none; padding: 4px; }}
 QLabel[role="heading"] {{ font-size: 15px; font-weight: 600; }}
+QLabel[role="headline"] {{ font-size: 26px; font-weight: 600; }}
 QLabel[role="muted"] {{ color: {c.muted}; }}
 QLabel[role="banner"] {{ background: {c.selected}; padding: 6px 12px; }}
 QPushButton {{ padding: 6px 12px; border: 1px solid {c.line}; border-radius: 6px; background: {c.panel}; }}

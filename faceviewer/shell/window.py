@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from importlib import metadata
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import (
     QAction,
     QActionGroup,
@@ -50,6 +50,7 @@ class MainWindow(QMainWindow):
             preferences,
             self.project_actions.open_folder,
             self.switch_to,
+            self.set_presenting,
         )
         self.workspaces = {workspace.title: workspace for workspace in (kind(context) for kind in kinds)}
         self.workspace = next(iter(self.workspaces.values()))
@@ -86,6 +87,14 @@ class MainWindow(QMainWindow):
             menu.menuAction().setVisible(name == self.workspace.title)
         self.workspace.set_active(True)
 
+    def set_presenting(self, presenting: bool) -> None:
+        for part in self._rail_bar, self.scans, self._inspectors, self.statusBar():
+            part.setVisible(not presenting)
+        # Squeezed and not hidden, since the keys of a hidden menu do not work.
+        self.menuBar().setMaximumHeight(0 if presenting else self.maximumHeight())
+        full, state = Qt.WindowState.WindowFullScreen, self.windowState()
+        self.setWindowState(state | full if presenting else state & ~full)
+
     def show_banner(self, text: str) -> None:
         self.banner.setText(text)
         self.banner.setVisible(bool(text))
@@ -95,6 +104,10 @@ class MainWindow(QMainWindow):
 
     def save_view(self, path: Path) -> None:
         save_picture(self.workspace.centre, path)
+
+    def take_drop(self, paths: Sequence[Path]) -> None:
+        if paths and not any(workspace.take_drop(paths) for workspace in self.workspaces.values()):
+            self.project_actions.open(paths, add=True)
 
     def showEvent(self, event: QShowEvent) -> None:
         # Not sooner: a canvas that starts before its window shares no context with it, and shows garbage.
@@ -108,7 +121,7 @@ class MainWindow(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        self.project_actions.open(paths, add=True)
+        QTimer.singleShot(0, self, lambda: self.take_drop(paths))  # a question must not hold up the drag
 
     def closeEvent(self, event: QCloseEvent) -> None:
         unfinished = [job.title for job in self.session.jobs.active if job.writes and not job.cancelled()]
@@ -118,6 +131,8 @@ class MainWindow(QMainWindow):
         ):
             event.ignore()
             return
+        if self.isFullScreen():
+            self.set_presenting(False)
         self._preferences.setValue("geometry", self.saveGeometry())
         self._preferences.setValue("panels", self._panels.saveState())
         self._preferences.setValue("workspace", self.workspace.title)
@@ -142,7 +157,7 @@ class MainWindow(QMainWindow):
         self.banner.hide()
 
     def _build_rail(self) -> None:
-        rail = QToolBar("Workspaces", movable=False, iconSize=QSize(22, 22))
+        rail = self._rail_bar = QToolBar("Workspaces", movable=False, iconSize=QSize(22, 22))
         rail.setObjectName("rail")
         rail.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
         rail.toggleViewAction().setVisible(False)

@@ -33,6 +33,7 @@ class Context:
     preferences: QSettings
     open_folder: Callable[[], None]
     switch_to: Callable[[str], None]  # a workspace, by its title
+    set_presenting: Callable[[bool], None]  # the workspace's centre alone, on the whole screen
 
     def show_query(self, item: Item, method_name: str = "") -> None:
         """Open a query in Retrieve. A method that it does not know leaves the present one chosen."""
@@ -69,6 +70,10 @@ class Workspace(QObject):
     def refresh(self) -> None:
         """Show the selected scan."""
         raise NotImplementedError
+
+    def take_drop(self, paths: Sequence[Path]) -> bool:
+        """Whether these files, dropped on the window, are the workspace's to deal with."""
+        return False
 
     def save_table(self, path: Path) -> None:
         raise NotImplementedError

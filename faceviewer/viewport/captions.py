@@ -37,18 +37,26 @@ def paint_text(painter: QPainter, area: QRect, colours: Colours, caption: str, m
 
 
 def paint_scale(painter: QPainter, area: QRect, colours: Colours, scale: ColourScale) -> None:
-    width = max(184, painter.fontMetrics().horizontalAdvance(scale.title)) + 20
-    box = QRect(area.right() - width - 12, area.bottom() - 78, width, 66)
+    """In a low view it takes two lines and not three, with the numbers beside the bar."""
+    metrics, values = painter.fontMetrics(), (scale.low, scale.high)
+    ends = [f"{value:.3g} {word}".strip().replace("-", "−") for value, word in zip(values, scale.ends)]
+    low = area.height() < 400 and not any(scale.ends)
+    width = max(184, metrics.horizontalAdvance(scale.title)) + 20
+    height, margin = (40, 4) if low else (66, 12)
+    box = QRect(area.right() - width - margin, area.bottom() - height - margin, width, height)
     plate(painter, box, colours)
-    inner = box.adjusted(10, 6, -10, -6)
+    inner = box.adjusted(10, margin // 2, -10, -margin // 2)
     bar = QRect(inner.left(), inner.center().y() - 4, inner.width(), 10)
+    if low:
+        left, right = (metrics.horizontalAdvance(text) + 6 for text in ends)
+        bar.adjust(left, 10, -right, 10)
     ramp = QLinearGradient(bar.topLeft(), bar.topRight())
     for index, colour in enumerate(scale.colours):
         ramp.setColorAt(index / (len(scale.colours) - 1), QColor(colour))
     painter.fillRect(bar, ramp)
     painter.drawText(inner, _ALIGN.AlignHCenter | _ALIGN.AlignTop, scale.title)
-    for side, value, word in zip((_ALIGN.AlignLeft, _ALIGN.AlignRight), (scale.low, scale.high), scale.ends):
-        painter.drawText(inner, side | _ALIGN.AlignBottom, f"{value:.3g} {word}".strip().replace("-", "−"))
+    for side, text in zip((_ALIGN.AlignLeft, _ALIGN.AlignRight), ends):
+        painter.drawText(inner, side | _ALIGN.AlignBottom, text)
 
 
 def paint_key(

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtGui import QPainter, QResizeEvent
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 from scipy.spatial import KDTree
 
 from facecore.arrays import Array
@@ -34,17 +34,15 @@ class PairView(QWidget):
         super().__init__()
         self.views = self.query, self.other = Viewport(theme), Viewport(theme)
         self.explanation: Explanation | None = None
-        self.plot = Plot(theme, "Coefficient", "SD")
-        self.plot.setFixedHeight(116)
-        self.plot.key.setColumnCount(2)
-        self.plot.key.setOffset((-1, 1))
-        self._faces = row(*self.views, spacing=1)
+        self.plot = Plot(theme, "Coefficients of the left face (solid) and of the right (dashed)", "SD")
+        self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.plot.setMaximumHeight(160)
         self._marks = Overlay(self, [self._paint])
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        layout.addWidget(self._faces, 1)
-        layout.addWidget(self.plot)
+        layout.addWidget(row(*self.views, spacing=1), 3)
+        layout.addWidget(self.plot, 1)
         self.plot.hide()
         self._marks.raise_()
         self.query.camera_changed.connect(self.other.set_camera)
@@ -96,7 +94,7 @@ class PairView(QWidget):
             return
         query, other = both[:, :MOST_COEFFICIENTS]
         numbers, colour = np.arange(len(query)) + 1, self.plot.theme.colours.warning
-        self.plot.show_curves([Curve(numbers, query, "left"), Curve(numbers, other, "right", colour, (2, 1))])
+        self.plot.show_curves([Curve(numbers, query), Curve(numbers, other, "", colour, (2, 2))])
 
     def _paint(self, painter: QPainter) -> None:
         if matches := self._drawable.points:

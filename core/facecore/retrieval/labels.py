@@ -1,15 +1,13 @@
-"""Who is in which scan, and what else is known of it: from a table, from folders, or from file names."""
+"""Who is in which scan, and what else is known of it."""
 
-import re
 from collections.abc import Iterable, Mapping
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from facecore.errors import BadFileError, FaceError
 from facecore.io import read_table, write_table
 from facecore.retrieval.names import ByFileName
 
 FILE, PERSON = "file", "person"
-_FIELD = re.compile(r"\{(\w+)\}")
 
 
 class Labels:
@@ -57,37 +55,3 @@ def read_labels(path: Path) -> Labels:
 def write_labels(path: Path, labels: Labels) -> None:
     columns = PERSON, *labels.columns
     write_table(path, (FILE, *columns), ([name, *map(row.get, columns)] for name, row in labels.rows))
-
-
-def labels_from_folders(names: Iterable[str]) -> Labels:
-    """The folder that holds a scan names its person."""
-    labels = Labels((name, PurePosixPath(name).parent.name) for name in names)
-    if not labels:
-        raise FaceError("no scan lies in a folder of its own, so folders cannot name the people")
-    return labels
-
-
-def labels_from_pattern(names: Iterable[str], pattern: str) -> Labels:
-    """Read the ends of the files' paths by a pattern such as `{person}_{expression}_*` or `{person}/*/*`.
-
-    `*` is any text within one name, `?` is one character, and the extension may be left out.
-    """
-    expression = _expression(pattern)
-    found = [(name, expression.search(name)) for name in names]
-    labels = Labels((name, match.groupdict() if match else {}) for name, match in found)
-    if found and not labels:
-        raise FaceError(f"the pattern {pattern} fits no scan; one is named {found[0][0]}")
-    return labels
-
-
-def _expression(pattern: str) -> re.Pattern[str]:
-    pieces = _FIELD.split(re.sub(r"\*+", "*", pattern.strip().replace("\\", "/")))
-    columns = [column.lower() for column in pieces[1::2]]
-    if PERSON not in columns:
-        raise FaceError("the pattern must say where the person's name is, as in {person}_*")
-    for column in columns:
-        if columns.count(column) > 1 or column == FILE or not column.isidentifier():
-            raise FaceError(f"the pattern cannot use {{{column}}} here: give each part a word of its own")
-    pieces[::2] = [re.escape(text).replace(r"\*", "[^/]*?").replace(r"\?", "[^/]") for text in pieces[::2]]
-    pieces[1::2] = [f"(?P<{column}>[^/]+?)" for column in columns]
-    return re.compile(rf"(?:^|/){''.join(pieces)}(?:\.[^./]+)?$", re.IGNORECASE)

@@ -43,6 +43,14 @@ def split(roles: Mapping[Member, Role | None]) -> tuple[list[Member], list[Membe
     return side(Role.QUERY), side(Role.GALLERY)
 
 
+def with_side(role: Role | None, side: Role, on_it: bool) -> Role | None:
+    """The role of a scan that joins or leaves the queries or the gallery, and stays as it is on the other."""
+    other = Role.GALLERY if side is Role.QUERY else Role.QUERY
+    if role in (other, Role.BOTH):
+        return Role.BOTH if on_it else other
+    return side if on_it else None if role is side else role
+
+
 def role_from_folders(path: str) -> Role | None:
     """By the innermost folder with a name such as `queries`, `gallery` or `train`."""
     roles = map(role_named, reversed(PurePosixPath(path).parent.parts))

@@ -19,9 +19,9 @@ PROBES, PROBE_DEPTH = 48, 200  # gallery scans to rank, and how much of each lis
 LEAST_SAMPLES = 10
 RISK = 0.05  # the share of either kind that may lie beyond its bound
 TAIL = 12  # the distances after a gap, whose spacing says whether it is chance
-CLEAR_GAP = 1.3  # times the gap that is expected between two strangers
-MOST_OF_ONE = 30  # scans of one person that a gap can set apart
-LEAST_WITH_REPEATS = 0.35  # of the probes: this many clear gaps are no chance
+# In expected gaps, by place. Chance is widest at the top; few people have the scans to fill the later places.
+CLEAR_GAPS = np.array([4.5, 2.2, 1.5, *[1.3] * 3, *[2.0] * 24])
+LEAST_WITH_REPEATS = 0.5  # of the probes; chance gives a clear gap to a third at most, unless tails are heavy
 
 Member = TypeVar("Member")
 
@@ -117,7 +117,7 @@ def _before_the_gap(distances: Array) -> int:
 
     Among strangers, the n-th gap from the top shrinks as 1/n. So the gaps after a place foretell its own.
     """
-    gaps = np.diff(distances[: min(len(distances) // 2, MOST_OF_ONE) + TAIL + 1])
+    gaps = np.diff(distances[: min(len(distances) // 2, len(CLEAR_GAPS)) + TAIL + 1])
     expected = np.correlate(gaps[1:], np.arange(1, TAIL + 1) / TAIL, "valid")
-    surprise = gaps[: len(expected)] / np.maximum(expected, 1e-12)
-    return int(np.argmax(surprise)) + 1 if surprise.max() > CLEAR_GAP else 0
+    surprise = gaps[: len(expected)] / np.maximum(expected * CLEAR_GAPS[: len(expected)], 1e-12)
+    return int(np.argmax(surprise)) + 1 if surprise.max() > 1 else 0

@@ -1,6 +1,7 @@
 """The selected scan with its status and unit, and a tally of the whole library."""
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -12,10 +13,13 @@ from facecore.project.store import Record
 from facecore.units import UNITS
 from faceviewer.shell.actions import Action, Entries
 from faceviewer.shell.loader import Follower, Loaded
+from faceviewer.shell.scan_list import LABEL_FILTERS, label_badge
 from faceviewer.shell.widgets import button, choice, column, form, label
 from faceviewer.shell.workspace import NO_SCANS, Context, Workspace
 from faceviewer.viewport.view import Viewport
 from faceviewer.words import counted, sentence
+from faceviewer.workspaces.library.label_panel import LabelPanel
+from faceviewer.workspaces.library.labeller import Labeller, is_label_table
 
 UNIT_TITLES = ["From the face's size", "Millimetres", "Centimetres", "Metres", "Inches", "Unknown size"]
 UNIT_CHOICES = None, *UNITS
@@ -35,16 +39,23 @@ class LibraryWorkspace(Workspace):
         self._attention = button(
             "Show those that need attention", lambda: context.scans.choose("Need attention")
         )
+        self.labeller = Labeller(context)
+        self.labels = LabelPanel(context, self.labeller)
         self._details = column(
             self.name,
-            form(self.facts | {"Read as": self.unit}),
+            form(self.facts | {"Read as": self.unit} | self.labels.fields),
             self.reason,
-            label(),
             margin=0,
         )
         self._open = button("Open a folder…", context.open_folder, "primary")
         self.inspector = column(
-            self._details, label("Library", "heading"), self.tally, self._attention, self._open, None
+            self._details,
+            label("Library", "heading"),
+            self.tally,
+            self._attention,
+            self._open,
+            self.labels.summary,
+            None,
         )
         self._soon = QTimer(self, singleShot=True, interval=100)
         self._soon.timeout.connect(self._describe)
@@ -63,9 +74,19 @@ class LibraryWorkspace(Workspace):
                 for title, unit in zip(UNIT_TITLES, UNIT_CHOICES)
             ),
             None,
+            *self.labeller.actions(),
+            None,
             Action("Resume Analysis", self.session.analyse, enabled=unfinished),
             Action("Look for Changes on Disk", lambda: self.session.open(self.session.sources), ["F5"]),
         ]
+
+    def present_scans(self) -> None:
+        self.context.scans.present(LABEL_FILTERS, label_badge)
+
+    def take_drop(self, paths: Sequence[Path]) -> bool:
+        if taken := bool(self.session.items) and len(paths) == 1 and is_label_table(paths[0]):
+            self.labeller.from_table(paths[0])
+        return taken
 
     def refresh(self) -> None:
         self._follower.follow(self.session.current, NO_SCANS)
@@ -74,8 +95,7 @@ class LibraryWorkspace(Workspace):
     def set_unit(self, unit: str | None) -> None:
         """For all the selected scans."""
         session = self.session
-        chosen = self.context.scans.selected() or filter(None, [session.current])
-        items = [item for item in chosen if not item.problem]
+        items = [item for item in self.labeller.chosen() if not item.problem]
 
         def store(records: list[Record]) -> None:
             session.edit(lambda project: project.set_unit(session.annotator, records, unit), items)

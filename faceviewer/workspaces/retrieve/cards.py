@@ -8,35 +8,54 @@ from PySide6.QtCore import Qt
 from faceviewer.shell.item import Item
 from faceviewer.shell.sheet import Card, Sheet
 from faceviewer.shell.theme import Theme
+from faceviewer.workspaces.retrieve.search import Search
 
 
 def distance_text(distance: float) -> str:
     return f"{distance:.4g}".replace("-", "−") if math.isfinite(distance) else "not comparable"
 
 
+def mark_of(query: Item | None, result: Item) -> str:
+    """Empty unless both are labelled."""
+    if not (query and query.person and result.person):
+        return ""
+    return "right" if query.person == result.person else "wrong"
+
+
 class Cards(Sheet):
-    def __init__(self, theme: Theme) -> None:
-        super().__init__(theme, 124, 1)
+    def __init__(self, theme: Theme, side: int) -> None:
+        super().__init__(theme, side, 1)
         self.results: Sequence[tuple[Item, float]] = ()
         self.setWrapping(False)
         self.setHorizontalScrollMode(self.verticalScrollMode())
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setFixedHeight(218)
+        self.setFixedHeight(side + 94)
 
-    def set_results(self, results: Sequence[tuple[Item, float]]) -> None:
-        self.results = results
-        self.set_cards(())
-        self.set_cards(
-            [
-                Card(
-                    item.entry.path.stem,
-                    item.thumbnail,
-                    item.status,
-                    item.unit,
-                    (f"#{rank} · {distance_text(distance)}",),
-                )
-                for rank, (item, distance) in enumerate(results, 1)
-            ]
-        )
-        self.pick(0)
+    @property
+    def result(self) -> Item | None:
+        return None if self.row is None else self.results[self.row][0]
+
+    def show_search(self, search: Search) -> None:
+        """The same list again keeps its place."""
+        if search.results is not self.results:
+            self.set_cards(())
+            self.scrollToTop()
+        self.results = search.results
+        self.set_cards([_card(search, rank, *result) for rank, result in enumerate(self.results, 1)])
+
+    def pick_item(self, wanted: Item | None) -> None:
+        """Or else the best."""
+        self.pick(next((row for row, (item, _) in enumerate(self.results) if item is wanted), 0))
+
+
+def _card(search: Search, rank: int, item: Item, distance: float) -> Card:
+    pose = search.pose_of(item)
+    return Card(
+        item.person or item.entry.path.stem,
+        item.thumbnail,
+        pose.verdict.status if pose else item.status,
+        item.unit,
+        (f"#{rank} · {distance_text(distance)}",),
+        mark_of(search.query, item),
+    )

@@ -1,23 +1,26 @@
-"""The selected scan as a query against all the others."""
+"""The selected scan as a query against the gallery."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox
-
-from facecore import METHODS, FaceError
+from facecore import FaceError
 from facecore.methods import DEFAULT_METHOD
-from facecore.project.analysis import Analysis
-from facecore.project.search import Index
-from facecore.retrieval.ranking import Ranking, write_rankings
-from faceviewer.shell.actions import Action, Entries
+from facecore.retrieval.ranking import write_rankings
+from faceviewer.shell.actions import Entries, fill
 from faceviewer.shell.item import Item
-from faceviewer.shell.jobs import Job, Latest
-from faceviewer.shell.loader import Follower, Loaded
-from faceviewer.shell.widgets import button, choice, column, form, label, row
-from faceviewer.shell.workspace import NO_SCANS, Context, Workspace
-from faceviewer.viewport.view import Viewport
-from faceviewer.workspaces.retrieve.cards import Cards, distance_text
+from faceviewer.shell.scan_list import LABEL_FILTERS, QUERIES, label_badge
+from faceviewer.shell.widgets import tabs
+from faceviewer.shell.workspace import Context, Workspace
+from faceviewer.workspaces.retrieve.arrivals import Arrivals
+from faceviewer.workspaces.retrieve.cards import mark_of
+from faceviewer.workspaces.retrieve.inspector import Inspector, scan_methods
+from faceviewer.workspaces.retrieve.match import Match
+from faceviewer.workspaces.retrieve.menu import comparisons, retrieve_menu
+from faceviewer.workspaces.retrieve.search import Search
+from faceviewer.workspaces.retrieve.searches import Searches
+from faceviewer.workspaces.retrieve.side_by_side import SideBySide, write_lists
+
+KEYS = "Space: next query   ← →: results   E: explain   Esc: leave"
 
 
 class RetrieveWorkspace(Workspace):
@@ -25,194 +28,171 @@ class RetrieveWorkspace(Workspace):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.views = self.query_view, self.result_view = Viewport(context.theme), Viewport(context.theme)
-        self.query_view.camera_changed.connect(self.result_view.set_camera)
-        self.result_view.camera_changed.connect(self.query_view.set_camera)
-        self.cards = Cards(context.theme)
-        self.cards.picked.connect(self._compare)
-        pair = row(*self.views, spacing=1)
-        self.centre = column(pair, self.cards, margin=0, spacing=0, stretch=pair)
-
-        self.method = choice(METHODS.names(), lambda _: self._start_over())
-        self.method.setCurrentText(DEFAULT_METHOD)
-        self.adapt = QCheckBox("Adapt to this gallery")
-        self.adapt.setChecked(True)
-        self.adapt.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.adapt.toggled.connect(self._start_over)
-        self._summary = label(role="muted")
-        self.facts = {title: label("—") for title in ("Query", "Result", "Rank", "Distance")}
-        self._swap = button("Use the result as the query", self._query_with_result)
-        self.inspector = column(
-            label("Method", "heading"),
-            self.method,
-            self.adapt,
-            self._summary,
-            label(),
-            label("Comparison", "heading"),
-            form(dict(self.facts)),
-            self._swap,
-            None,
+        self.searches, self.arrivals = Searches(self.session), Arrivals(context)
+        self.match, self.side_by_side = Match(context), SideBySide(context.theme)
+        self.views, self.cards = self.match.pair.views, self.match.cards
+        self.centre = self.pages = tabs(
+            {"Match": self.match.widget, "Methods side by side": self.side_by_side}
         )
+        self.inspector = self.panel = Inspector(
+            self.refresh, self.mend, self.query_with_result, self.enrol_query
+        )
+        self.compared, self.presenting = {DEFAULT_METHOD, "icp"}, False
+        self._filter = ""  # of the scan list, before the presentation
+        self._detour: tuple[Item | None, Item] | None = None  # the query, and the scan that went to Align
+        fill(self.side_by_side.menu, comparisons(self))
 
-        self.ranking: Ranking | None = None
-        self._index: Index | None = None
-        self._indexed: object = None
-        self._indexing, self._searching = Latest(self.session.jobs), Latest(self.session.jobs)
-        self._query = Follower(self.session, context.loader, self._show_query)
-        self._result = Follower(self.session, context.loader, self._show_result)
-        self.session.library_changed.connect(self._start_over)
-        self.session.analysed.connect(self._start_over_if_outdated)
-        self.session.jobs.ended.connect(self._notice_stop)
+        self.pages.currentChanged.connect(self.refresh)
+        self.side_by_side.picked.connect(self._pick_result)
+        self.side_by_side.opened.connect(self.turn_page)
+        self.match.changed.connect(self._describe)
+        self.match.scan_shown.connect(self.supply_curvature)
+        self.searches.changed.connect(self._show)
+        self.searches.judged.connect(self._announce)
+        context.theme.changed.connect(self._announce)
         self.session.query_requested.connect(self._open_query)
+        for signal in self.session.library_changed, self.session.labels_changed, self.session.analysed:
+            signal.connect(self._refresh_if_active)
 
-    def _open_query(self, item: Item, method: str) -> None:
-        self.method.setCurrentText(method)
-        self._start_over()
-        self.session.select(item)
-        self.context.switch_to(self.title)
+    @property
+    def search(self) -> Search | None:
+        """That of the chosen method."""
+        return next(iter(self.searches.shown), None)
+
+    @property
+    def comparing(self) -> bool:
+        return self.pages.currentWidget() is self.side_by_side
 
     def actions(self) -> Entries:
-        def step(text: str, key: str, by: int) -> Action:
-            return Action(text, lambda: self.cards.pick((self.cards.row or 0) + by), [key], repeats=True)
+        return retrieve_menu(self)
 
-        def method(name: str) -> Action:
-            def use() -> None:
-                self.method.setCurrentText(name)
-                self._start_over()
+    def present_scans(self) -> None:
+        self.context.scans.present(LABEL_FILTERS, label_badge)
 
-            return Action(f"Method: {name}", use, checked=lambda: self.method.currentText() == name)
-
-        return [
-            step("Next Result", "Right", 1),
-            step("Previous Result", "Left", -1),
-            Action("Use the Result as the Query", self._query_with_result, ["Q"]),
-            None,
-            *map(method, METHODS.names()),
-            Action("Adapt to This Gallery", self.adapt.toggle, checked=self.adapt.isChecked),
-            Action("Rank Again", self._rank_again, ["F5"]),
-        ]
+    def set_active(self, active: bool) -> None:
+        if active:
+            self.panel.list_methods()
+            query, mended = self._detour or (None, None)
+            if self.session.current is mended and query in self.session.items:
+                self.session.select(query)
+            self._detour = None
+        else:
+            self.present(False)
+        super().set_active(active)
 
     def refresh(self) -> None:
-        method = METHODS[self.method.currentText()]
-        adapted = " Adapted distances depend on the rest of the gallery." * (
-            method.adapts and self.adapt.isChecked()
-        )
-        self._summary.setText(f"{method.summary}. Smaller distances are more alike.{adapted}")
-        self.adapt.setEnabled(method.adapts)
-        self._query.follow(self.session.current, NO_SCANS)
-        self._search()
+        chosen = self.panel.method.currentText()
+        others = [name for name in scan_methods() if self.comparing and name in self.compared - {chosen}]
+        self.searches.show([chosen, *others], adapt=self.panel.adapt.isChecked())
+        self._show(self.search)
+
+    def take_drop(self, paths: Sequence[Path]) -> bool:
+        return self.active and self.arrivals.offer(paths)
 
     def save_table(self, path: Path) -> None:
-        if self.ranking is None:
+        if not any(search.ranking for search in self.searches.shown):
             raise FaceError("there is no ranking yet")
-        write_rankings(path, [self.ranking])
-
-    def _start_over(self) -> None:
-        self._indexing.cancel()
-        self._index = self._indexed = None
-        self.cards.set_results(())
-        if self.active:
-            self.refresh()
-
-    def _start_over_if_outdated(self) -> None:
-        if self._indexed != self._state():
-            self._start_over()
-
-    def _rank_again(self) -> None:
-        self._indexed = None
-        self.session.analyse()
-
-    def _state(self) -> object:
-        """All that the index depends on."""
-        poses = [(item, item.content, item.pose) for item in self.session.items]
-        return [
-            (i, content, p and (p.unit, p.matrix is None or p.matrix.tobytes())) for i, content, p in poses
-        ]
-
-    def _search(self) -> None:
-        query, items, index = self.session.current, self.session.items, self._index
-        self._searching.cancel()
-        self._wait("")
-        if query is None:
-            return
-        if len(items) < 2:
-            self._wait("Open more scans to search among.")
-        elif not all(item.analysed for item in items):
-            self._wait("Ranking starts when all the scans are analysed.")
-        elif index is None:
-            self._wait("Preparing the gallery…")
-            if not self._indexing.running:
-                self._build_index(items)
+        if self.comparing:
+            write_lists(path, self.searches.shown)
         else:
+            write_rankings(path, [search.ranking for search in self.searches.shown if search.ranking])
 
-            def search(_: Job) -> Ranking:
-                analysis = Analysis(query.corrected(), self.session.settings)
-                return index.ranking(analysis.entry, index.distances(analysis))
+    def use_method(self, name: str) -> None:
+        self.panel.method.setCurrentText(name)
+        self._refresh_if_active()
 
-            self._wait("Ranking…")
-            self._searching.start(search, self._show_ranking, failed=lambda error: self._wait(str(error)))
+    def toggle_compared(self, name: str) -> None:
+        self.compared ^= {name}
+        self.pages.setCurrentWidget(self.side_by_side)
+        self.refresh()
 
-    def _build_index(self, items: list[Item]) -> None:
-        method, adapt = METHODS[self.method.currentText()], self.adapt.isChecked()
+    def turn_page(self) -> None:
+        self.pages.setCurrentIndex(1 - self.pages.currentIndex())
 
-        def build(job: Job) -> Index:
-            return Index([item.corrected() for item in items], method, self.session.batch(job), adapt=adapt)
+    def step_query(self, step: int) -> None:
+        if queries := self.session.split()[0]:
+            current = self.session.current
+            place = queries.index(current) + step if current in queries else min(step, 0)
+            self.session.select(queries[place % len(queries)])
 
-        def built(index: Index) -> None:
-            self._index = index
-            self._search()
+    def next_right(self) -> None:
+        marks = [mark_of(self.session.current, item) for item, _ in self.cards.results]
+        if rows := [row for row, mark in enumerate(marks) if mark == "right"]:
+            self.cards.pick(next((row for row in rows if row > (self.cards.row or 0)), rows[0]))
+        else:
+            self.session.message.emit("No result is labelled with the query's person")
 
-        self._indexed = self._state()
-        self._indexing.start(
-            build, built, title="Preparing the gallery", failed=lambda e: self._wait(f"{e}.")
-        )
+    def query_with_result(self) -> None:
+        self.session.select(self.cards.result or self.session.current)
 
-    def _notice_stop(self) -> None:
-        waiting = self.result_view.message.startswith(("Ranking starts", "Preparing"))
-        if waiting and not (self.session.busy or self._indexing.running):
-            self._wait("Stopped. Retrieve ▸ Rank Again carries on.")
+    def enrol_query(self) -> None:
+        if self.session.current:
+            self.arrivals.enrol([self.session.current.entry.path])
 
-    def _wait(self, message: str) -> None:
-        self.ranking = None
-        self.cards.set_results(())
-        self._result.follow(None, message)
-        self._describe()
+    def mend(self, the_query: bool) -> None:
+        query = self.session.current
+        if item := query if the_query else self.cards.result:
+            self._detour = query, item
+            self.match.prefer(query, self.cards.result)
+            self.context.switch_to("Align")
+            self.session.select(item)
 
-    def _show_ranking(self, ranking: Ranking) -> None:
-        if not ranking.matches:
-            self._wait("No face was found in the query.\nThe Align workspace shows why, and mends it.")
+    def rank_again(self) -> None:
+        if self.search:
+            self.searches.check(self.search).rest()
+        self.session.analyse()
+        self.refresh()
+
+    def present(self, presenting: bool) -> None:
+        if presenting == self.presenting:
             return
-        self.ranking, named = ranking, {item.name: item for item in self.session.items}
-        self.cards.set_results([(named[name], distance) for name, distance in ranking.matches])
+        self.presenting = presenting
+        self.context.set_presenting(presenting)
+        self.pages.tabBar().setVisible(not presenting)
+        self.match.set_presenting(presenting)
+        self.views[0].setFocus()
+        scans = self.context.scans  # a presenter's remote sends Page Down, which steps through this list
+        if presenting:
+            self._filter = scans.filter.currentText()
+        marked = presenting and any(map(LABEL_FILTERS[QUERIES], self.session.items))
+        scans.choose(QUERIES if marked else self._filter)
+        self._announce()
 
-    def _compare(self) -> None:
-        if (place := self.cards.row) is not None:
-            self._result.follow(self.cards.results[place][0])
-            self.context.loader.prefetch([item for item, _ in self.cards.results[place + 1 : place + 2]])
-        self._describe()
+    def _open_query(self, item: Item, method: str) -> None:
+        self.panel.method.setCurrentText(method)
+        self._detour = None
+        self.session.select(item)
+        self.pages.setCurrentWidget(self.match.widget)
+        self.context.switch_to(self.title)
 
-    def _query_with_result(self) -> None:
-        if self.cards.row is not None:
-            self.session.select(self.cards.results[self.cards.row][0])
+    def _pick_result(self, method: str, result: Item) -> None:
+        self.compared.add(self.panel.method.currentText())  # its list stays on show
+        self.match.prefer(self.session.current, result)
+        self.use_method(method)
+        self.cards.pick_item(result)
 
-    def _show_query(self, loaded: Loaded | None, message: str) -> None:
-        self._show(self.query_view, loaded, "Query", message)
-
-    def _show_result(self, loaded: Loaded | None, message: str) -> None:
-        self._show(self.result_view, loaded, f"#{(self.cards.row or 0) + 1}", message)
-
-    def _show(self, view: Viewport, loaded: Loaded | None, role: str, message: str) -> None:
-        view.show_scan(
-            loaded.display if loaded else None, f"{role}: {loaded.item.name}" if loaded else "", message
-        )
-        self.supply_curvature(view)
+    def _show(self, search: Search | None) -> None:
+        if not (self.active and search and search in self.searches.shown):
+            return
+        if self.comparing:
+            self.side_by_side.show_searches(self.searches.shown)
+        if search is self.search:
+            if search.results and not self.comparing:
+                self.searches.check(search).update()
+            self.match.show_search(search)
+            self._describe()
+            self._announce()
 
     def _describe(self) -> None:
-        texts = {"Query": self.session.current.name} if self.session.current else {}
-        if (place := self.cards.row) is not None:
-            item, distance = self.cards.results[place]
-            rank = f"{place + 1:,} of {len(self.cards.results):,}"
-            texts |= {"Result": item.name, "Rank": rank, "Distance": distance_text(distance)}
-        for title, field in self.facts.items():
-            field.setText(texts.get(title, "—"))
-        self._swap.setEnabled(place is not None)
+        if self.search:
+            query = self.search.query
+            enrolled = bool(query and query.person and query in self.session.split()[1])
+            self.panel.describe(self.search, self.match, enrolled=enrolled)
+
+    def _announce(self) -> None:
+        search, headline = self.search, self.match.headline
+        if search and search.results:
+            headline.show_judgement(self.searches.check(search).judgement(), search.results[0][0].person)
+        else:
+            headline.show("Who is this?", "Drop a scan on the window to search with it, or to enrol it.")
+        headline.keys.setText(KEYS * self.presenting)
