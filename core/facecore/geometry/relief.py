@@ -25,7 +25,8 @@ CENTRE = np.array([0, 0, -DEPTH_MM])
 WINDOW = Window((0, 0), 180.0, 150)
 SHAPE = WINDOW.pixels, WINDOW.pixels
 REACH_MM, AHEAD_MM = 115.0, 12.0  # what lies farther from the origin, or farther in front of it, is left out
-CLOUD_MM, LAYER_MM = 1.5, 5.0
+CLOUD_MM = 1.5
+PIT_PIXELS, PIT_MM = (9, 9), 3.0  # a point in a pit narrower and deeper than this belongs to an inner layer
 HOLE_SIDES = 3.5  # a triangle through a cloud spans a hole if it is this many times as long as most
 
 
@@ -130,15 +131,21 @@ def _triangulated(points: Array) -> tuple[Array, Array]:
     nothing = np.zeros((0, 3)), np.zeros((0, 3), np.int32)
     if len(points) < 4:
         return nothing
-    flat = flattened(Voxels(points, CLOUD_MM).means)
-    cells = Voxels(flat * [1, 1, 0], 1.5 * CLOUD_MM)
-    outermost = np.zeros(len(cells.means))
-    np.maximum.at(outermost, cells.of_point, flat[:, 2])
-    flat = flat[flat[:, 2] > outermost[cells.of_point] - LAYER_MM]
+    flat = _outer_layer(flattened(Voxels(points, CLOUD_MM).means))
     try:
         triangles = Delaunay(flat[:, :2]).simplices
-    except QhullError:  # too few points, or all in a line
+    except (QhullError, ValueError):  # too few points, or all in a line
         return nothing
     corners = flat[triangles, :2]
     longest = np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2).max(axis=1)
     return flat, triangles[longest < HOLE_SIDES * np.median(longest)]
+
+
+def _outer_layer(flat: Array) -> Array:
+    """The flattened points in the window, but for eyeballs and the like that show between the others."""
+    pixels = np.rint(WINDOW.project(flat)[:, 1::-1]).astype(int)
+    inside = ((pixels >= 0) & (pixels < WINDOW.pixels)).all(axis=1)
+    flat, cells = flat[inside], tuple(pixels[inside].T)
+    outermost = np.zeros(SHAPE)
+    np.maximum.at(outermost, cells, flat[:, 2])
+    return np.asarray(flat[flat[:, 2] > ndimage.grey_closing(outermost, PIT_PIXELS)[cells] - PIT_MM])

@@ -28,7 +28,8 @@ def smoothed(relief: Relief, sigma_mm: float) -> Relief:
             lines[1:-1] += np.where(np.isnan(bend), 0, variance / passes / 2 * bend)
     down, across = np.nan_to_num(np.gradient(ranges, WINDOW.pitch))
     along_normal = np.abs(relief.ranges - ranges) / np.sqrt(1 + down**2 + across**2)
-    return replace(relief, ranges=ranges, roughness=np.nan_to_num(along_normal).astype(np.float16))
+    roughness = np.nan_to_num(along_normal).clip(max=SPIKE_MM)  # one spike, now gone, is not noise
+    return replace(relief, ranges=ranges, roughness=roughness.astype(np.float16))
 
 
 def holes_filled(relief: Relief) -> Relief:

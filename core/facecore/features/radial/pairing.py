@@ -9,20 +9,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from facecore.arrays import Array
-from facecore.features.radial.elastic import geodesic, reparametrised, shape_distances
+from facecore.features.radial.elastic import elastic_distances, geodesic, reparametrised, shape_distances
 from facecore.geometry.relief import grid_mesh
 from facecore.scan import Scan
 
 FEWEST_POINTS = 7  # a shorter stretch is all but straight, and so like any other
-BAND = 4  # steps: no feature of a face lies farther along a curve than this from another face's
+BAND = 4  # steps that a point may slide: faces are alike enough, and it saves most of the time
 
 
 def curve_distances(first: Array, second: Array, wanted: Array, *, elastic: bool) -> Array:
     """In radians, shaped like `wanted`; NaN for a pair that is not wanted or has too little in common."""
     first, second = (curves[wanted] for curves in np.broadcast_arrays(first, second))
     found, distances = np.full(len(first), np.nan), np.full(wanted.shape, np.nan)
-    for pairs, _, one, other in _stretches(first, second, elastic):
-        found[pairs] = shape_distances(one, other)
+    for pairs, _, one, other in _stretches(first, second):
+        found[pairs] = elastic_distances(one, other, BAND) if elastic else shape_distances(one, other)
     distances[wanted] = found
     return distances
 
@@ -47,14 +47,15 @@ class Morph:
     @classmethod
     def between(cls, first: Array, second: Array, *, elastic: bool) -> "Morph":
         start, end = np.full((2, *first.shape), np.nan)
-        for _, places, one, other in _stretches(first, second, elastic):
-            start.reshape(-1, 3)[places], end.reshape(-1, 3)[places] = one, other
+        for _, places, one, other in _stretches(first, second):
+            start.reshape(-1, 3)[places] = one
+            end.reshape(-1, 3)[places] = reparametrised(one, other, BAND)[1] if elastic else other
         return cls(start, end)
 
     def curves(self, share: float) -> Array:
         """Each curve, this share of the way along its geodesic."""
         curves = np.full(self.start.shape, np.nan)
-        for _, places, one, other in _stretches(self.start, self.end, elastic=False):
+        for _, places, one, other in _stretches(self.start, self.end):
             curves.reshape(-1, 3)[places] = geodesic(one, other, share)
         return curves
 
@@ -64,7 +65,7 @@ class Morph:
         return grid_mesh(np.concatenate([curves, curves[:1]]))
 
 
-def _stretches(first: Array, second: Array, elastic: bool) -> Iterator[tuple[Array, Array, Array, Array]]:
+def _stretches(first: Array, second: Array) -> Iterator[tuple[Array, Array, Array, Array]]:
     """Pairs whose stretches have as many points: their numbers, the points' flat indices, and both curves."""
     common = np.isfinite(first[..., 0] + second[..., 0])
     sizes, starts = common.sum(axis=1), common.argmax(axis=1)
@@ -72,4 +73,4 @@ def _stretches(first: Array, second: Array, elastic: bool) -> Iterator[tuple[Arr
         pairs = np.flatnonzero(sizes == size)
         places = (pairs * common.shape[1] + starts[pairs])[:, None] + np.arange(size)
         one, other = (curves.reshape(-1, 3).take(places, axis=0) for curves in (first, second))
-        yield pairs, places, one, reparametrised(one, other, BAND) if elastic else other
+        yield pairs, places, one, other

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+import numpy as np
+
 from facecore.arrays import Array
 from facecore.features.radial.curves import Curves
 
@@ -17,10 +19,10 @@ class Flag(StrEnum):
 
 @dataclass(frozen=True)
 class Thresholds:
-    longest_gap_mm: float = 12.0
-    shortest_mm: float = 45.0
-    roughest_mm: float = 1.0
-    most_filled_mm: float = 25.0
+    longest_gap_mm: float = 15.0
+    shortest_mm: float = 35.0
+    roughest_mm: float = 0.8
+    most_filled_mm: float = 20.0
 
 
 @dataclass(frozen=True)
@@ -43,10 +45,7 @@ _REASONS = {
 
 def kept(curves: Curves, limits: Thresholds) -> Array:
     """Whether each curve passes."""
-    passed = curves.length_mm >= 0
-    for _, _, failed in _tests(curves, limits).values():
-        passed &= ~failed
-    return passed
+    return np.asarray(~np.any([failed for _, _, failed in _tests(curves, limits).values()], axis=0))
 
 
 def qualities(curves: Curves, limits: Thresholds) -> tuple[Quality, ...]:

@@ -12,7 +12,8 @@ from facecore.features.radial.pairing import closest_share, curve_distances
 from facecore.features.radial.quality import Thresholds, kept
 from facecore.methods.radial.face import Face
 
-RANGES = {"curves": (4, 360), "smoothing_mm": (0, 10), "share": (0.01, 1)}  # other numbers: 0 or more
+# Any other number is 0 or more.
+RANGES = {"curves": (4, 360), "smoothing_mm": (0, 10), "share": (0.01, 1), "shortest_mm": (1, np.inf)}
 _KINDS = {bool: (bool, "true or false"), int: (Integral, "a whole number"), float: (Real, "a number")}
 
 
