@@ -22,7 +22,7 @@ def terrain(*bumps):
 
 def key_points(samples, most):
     space = ScaleSpace.of(samples)
-    keys = space.extrema([level.mean for level in space.levels], most)
+    keys = space.extrema(space.contrast([level.mean for level in space.levels]))[:most]
     return space.points[keys.samples], space.scales[keys.levels]
 
 

@@ -22,12 +22,13 @@ FAINTEST = 0.004  # contrast, below which an extremum is noise
 class KeyPoints:
     samples: Array  # (n,) indices into the scale space's points
     levels: Array  # (n,) indices into its scales
+    contrasts: Array  # (n,)
 
     def __len__(self) -> int:
         return len(self.samples)
 
-    def __getitem__(self, chosen: Array) -> "KeyPoints":
-        return KeyPoints(self.samples[chosen], self.levels[chosen])
+    def __getitem__(self, chosen: Array | slice) -> "KeyPoints":
+        return KeyPoints(self.samples[chosen], self.levels[chosen], self.contrasts[chosen])
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,26 +38,40 @@ class ScaleSpace:
     levels: tuple[Curvature, ...]  # the smoothed surface and its curvature, at all the points
 
     @classmethod
-    def of(cls, samples: Cloud, scales: Array = SCALES_MM) -> "ScaleSpace":
-        """From samples about `SPACING_MM` apart. One windowed fit both smooths and measures each level."""
+    def of(cls, samples: Cloud, scales: Array = SCALES_MM, weights: Array | None = None) -> "ScaleSpace":
+        """From samples about `SPACING_MM` apart. One windowed fit both smooths and measures each level.
+
+        `weights` says how much each sample counts, where not all are as sure.
+        """
         levels: list[Curvature] = []
         for scale in scales:
-            support = Voxels(samples.points, SUPPORT * scale)  # so that a coarse level costs no more
+            support = _pooled(
+                samples.points, weights, SUPPORT * scale
+            )  # so that a coarse level costs no more
             places = Cloud(samples.points, levels[-1].surface.normals) if levels else samples
-            levels.append(principal_curvatures(places, WINDOW * scale, support.means, support.counts))
+            levels.append(principal_curvatures(places, WINDOW * scale, *support))
         return cls(samples.points, scales, tuple(levels))
 
-    def extrema(self, field: list[Array], most: int) -> KeyPoints:
-        """Where a curvature changes from level to level more than anywhere near, in space or in scale.
+    def contrast(self, field: list[Array]) -> Array:
+        """(levels - 1, n): how a curvature, given for each level, changes to the next, times the scale."""
+        return np.asarray(np.diff(field, axis=0) * self.scales[:-1, None])
 
-        `field` holds that curvature for each level. The strongest come first.
-        """
-        contrast = np.diff(field, axis=0) * self.scales[:-1, None]
+    def extrema(self, contrast: Array, faintest: float = FAINTEST) -> KeyPoints:
+        """Where a contrast is greater than anywhere near, in space or in scale. The strongest come first."""
         ring = Neighbourhoods.within(RING_MM, self.points, self.points)
-        levels, samples = np.nonzero(_are_extreme(contrast, FAINTEST, *ring))
-        return KeyPoints(samples, levels)[
-            np.argsort(-np.abs(contrast[levels, samples]), kind="stable")[:most]
-        ]
+        levels, samples = np.nonzero(_are_extreme(contrast, faintest, *ring))
+        keys = KeyPoints(samples, levels, contrast[levels, samples])
+        return keys[np.argsort(-np.abs(keys.contrasts), kind="stable")]
+
+
+def _pooled(points: Array, weights: Array | None, size: float) -> tuple[Array, Array]:
+    """The centre of mass and the mass in each cube."""
+    cubes = Voxels(points, size)
+    if weights is None:
+        return cubes.means, cubes.counts
+    masses = np.bincount(cubes.of_point, weights)
+    moments = np.column_stack([np.bincount(cubes.of_point, weights * axis) for axis in points.T])
+    return moments / masses[:, None], masses
 
 
 @kernel

@@ -26,8 +26,19 @@ class Neighbourhoods(NamedTuple):
         _collect(radius, np.array(places), of_place, cubes.neighbours, bounds, points[order], order, *found)
         return cls(found.starts, found.members[: found.starts[-1]])
 
+    @property
+    def owners(self) -> Array:
+        """The place that each entry of `members` belongs to."""
+        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+
     def of(self, place: int) -> Array:
         return self.members[self.starts[place] : self.starts[place + 1]]
+
+    def of_each(self, places: Array) -> "Neighbourhoods":
+        counts = np.diff(self.starts)[places]
+        starts = np.append(0, np.cumsum(counts))
+        entries = np.arange(starts[-1]) + np.repeat(self.starts[places] - starts[:-1], counts)
+        return Neighbourhoods(starts, self.members[entries])
 
 
 @kernel

@@ -1,3 +1,10 @@
 from facecore.methods.protocol import Method
+from facecore.methods.salient.method import SalientMatching
 
-RUNS: dict[str, Method] = {}
+RUNS: dict[str, Method] = {
+    "salient-1": SalientMatching(ratio=0.8),
+    "salient-2": SalientMatching(ratio=0.75),
+    "salient-3": SalientMatching(ratio=0.7),
+    "salient-4": SalientMatching(ratio=0.75, field="maximum"),
+    "salient-5": SalientMatching(ratio=0.75, field="minimum"),
+}
