@@ -11,7 +11,7 @@ from facecore.scan import Scan
 
 REACH = 3  # in cells: how far a point speaks for the surface, and so half of the widest hole that closes
 MOST_NODES = 40_000_000  # a larger grid gets larger cells
-SMALLEST_PIECE = 0.1  # of the largest
+SMALLEST_PIECE = 0.02  # of the largest
 
 
 def mesh_through(cloud: Cloud, weights: Array, colours: Array, cell: float) -> Scan:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from facecore.arrays import Array
@@ -17,8 +18,10 @@ from facecore.reconstruct.stereo.matching import Pair
 STRIDE = 2  # neighbouring pixels share most of their window, so every other one says enough
 LEAST_FACING = 0.3  # a cosine; what a pair sees more slantwise is mostly the smear across an outline
 CLEARANCE = 1.0  # pixels of disparity by which a point must stand before a surface to contradict it
+OUTLINE, LEAST_INSIDE = 6.0, 0.6  # within this many pixels of a match, this share must be matched too
 FEWEST_POINTS = 100
-CENTRAL = 0.5  # of half the picture: how near to its middle the subject is expected
+RIVAL = 0.2  # of the likeliest subject's score; so likely a thing is reconstructed too
+CENTRAL = 0.35  # of half the picture: how near to its middle the subject is expected
 NO_MATCH = "the pictures do not match each other: the cameras are wrong, or the subject has no texture"
 
 
@@ -50,7 +53,7 @@ def merge(pairs: Sequence[Pair], spacing_pixels: float) -> Merged:
 
 
 def subject_of(scene: Merged, cameras: Sequence[Camera]) -> Array:
-    """The points of the connected thing that most fills the middle of the pictures."""
+    """The points of the connected thing that is nearest and most fills the middle of the pictures."""
     points = scene.cloud.points
     cubes = Voxels(points, scene.spacing * 1.5)
     cube, side = np.nonzero(cubes.neighbours >= 0)
@@ -59,8 +62,9 @@ def subject_of(scene: Merged, cameras: Sequence[Camera]) -> Array:
         (1 - unit_vectors(points - camera.centre) @ camera.gaze) / (CENTRAL * camera.half_field) ** 2
         for camera in cameras
     ]
-    scores = np.bincount(pieces, scene.weights * np.exp(-2 * np.mean(off_centre, axis=0)))
-    return np.asarray(points[scores[pieces] >= scores.max()])
+    distances = np.mean([np.linalg.norm(points - camera.centre, axis=1) for camera in cameras], axis=0)
+    scores = np.bincount(pieces, scene.weights * np.exp(-2 * np.mean(off_centre, axis=0)) / distances**2)
+    return np.asarray(points[scores[pieces] >= RIVAL * scores.max()])
 
 
 def _seen_through(cloud: Cloud, pair: Pair) -> Array:
@@ -91,7 +95,10 @@ def _triangulated(pair: Pair) -> tuple[Array, Array, Array, Array, Array]:
     points = frame.rig.points(sightings)
     cameras = frame.rig.left, frame.rig.right
     facing = np.minimum(*(np.einsum("ij,ij->i", normals, unit_vectors(c.centre - points)) for c in cameras))
-    weights = _weight(facing, pair.correlation[every][known])
-    parts = points, normals, pair.left[every][known], weights, frame.rig.baseline / disparity / frame.focal
-    good = facing > LEAST_FACING
-    return parts[0][good], parts[1][good], parts[2][good], parts[3][good], parts[4][good]
+    good = known.astype(np.float32)
+    good[known] = facing > LEAST_FACING
+    # Next to an outline, the window matches the outline and not the skin.
+    inside = cv2.GaussianBlur(good, (0, 0), OUTLINE / STRIDE)[known]
+    weights = inside**6 * _weight(facing, pair.correlation[every][known])
+    pixels, kept = frame.rig.baseline / disparity / frame.focal, (facing > LEAST_FACING) & (inside > LEAST_INSIDE)
+    return points[kept], normals[kept], pair.left[every][known][kept], weights[kept], pixels[kept]

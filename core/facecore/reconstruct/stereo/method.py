@@ -24,7 +24,7 @@ SPACING_PIXELS = 2.5  # between the cloud's points
 VOTING_SCALE = 3.0  # in spacings
 LEAST_AGREEMENT, FAIR_AGREEMENT = 0.05, 0.15  # of the best pair
 STRANGER_SHARE = 0.25  # of the best pair's agreement, below which a pair has failed
-THRESHOLD = 0.15  # of surface saliency
+THRESHOLD = 0.08  # of surface saliency
 
 
 @dataclass(frozen=True, eq=False)
