@@ -1,5 +1,104 @@
 """`contest`."""
 
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
 
-def contest() -> None:
-    raise NotImplementedError
+import typer
+
+from faceviewer.cli.options import Init, Jobs, NoCache, Poses, Units, check_apart, check_folder, usage
+from faceviewer.cli.retrieval import Far, NoAdapt
+from faceviewer.cli.terminal import complain
+
+
+def contest(
+    context: typer.Context,
+    folder: Annotated[
+        Path, typer.Argument(metavar="SET", help="Holds labels.csv, queries/, gallery/ and perhaps train/.")
+    ],
+    out: Annotated[Path, typer.Option(help="The folder for the report, the tables and each run's ranks.")],
+    runs: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--runs", "--method", metavar="NAME,...", help="Such as fused,salient, or none. By default, all."
+        ),
+    ] = None,
+    ranks: Annotated[
+        list[Path] | None, typer.Option(help="Another program's ranks.csv, to score too. It may be repeated.")
+    ] = None,
+    labels: Annotated[Path | None, typer.Option(help="In place of the set's labels.csv.")] = None,
+    far: Far = 0.01,
+    no_adapt: NoAdapt = False,
+    model: Annotated[Path | None, typer.Option(help="A model file, in place of training on train/.")] = None,
+    no_train: Annotated[bool, typer.Option("--no-train", help="Use the built-in face.")] = False,
+    init: Init = None,
+    poses: Poses = None,
+    project: Annotated[
+        Path | None, typer.Option(help="Take units from this project, and judge poses by its landmarks.")
+    ] = None,
+    units: Units = None,
+    jobs: Jobs = None,
+    no_cache: NoCache = False,
+) -> None:
+    """Train, rank and score every run on a labelled set, and write a report."""
+    from facecore.project.contest import files
+    from facecore.project.contest.foreign import load_runs
+    from facecore.project.contest.record import record_of
+    from facecore.project.contest.running import Contest, obstacle
+    from facecore.project.contest.sets import read_set, runs_for
+    from facecore.project.options import Options
+    from facecore.retrieval.notes import headline, notes
+    from facecore.retrieval.tables import runs_table
+    from facecore.retrieval.verification import check_far
+    from faceviewer.cli.run import Run
+
+    check_folder(out)
+    with usage():
+        check_far(far)
+        options = Options(units, model, init or (poses and "manual"), jobs, not no_cache, project, poses)
+    scans = read_set(folder, options, labels)
+    with usage():
+        names = runs_for(scans.kind, ",".join(runs).split(",") if runs else None)
+    if not names and not ranks:
+        raise typer.BadParameter("there is nothing to score: choose --runs, or give --ranks")
+    scans.check(len(names) + len(ranks or ()))
+    training = bool(scans.train and names and not model and not no_train)
+    outputs = files.outputs(out, names) + [out / files.MODEL] * training
+    check_apart(outputs, filter(None, [*(ranks or ()), labels, poses, model]))
+    files.check_replaceable(out, outputs)
+    loaded = load_runs(ranks or (), scans, names)
+
+    with Run(context, options) as run:
+        match = Contest(scans, run.batch, adapt=not no_adapt)
+        record = record_of(match, {"Command": shlex.join(_words(context))})
+        files.write_inputs(out, record)
+        done, yaws = [], {}
+        try:
+            for name in names:
+                done.append(match.run(name))
+                files.write_ranks(out, done[-1])
+            yaws = match.yaws()
+        finally:  # an interruption keeps the runs that are done
+            run.progress("Writing the report", 0, 0)
+            results = match.results([*done, *loaded], yaws, far)
+            if results.runs:
+                files.write_results(out, results, record)
+        print(*runs_table(results).lines(), "", *filter(None, [headline(results), *notes(results)]), sep="\n")
+        print(f"Wrote {out / files.REPORT}")
+        # A method that nobody asked for by name may lack its model without spoiling the exit status.
+        failed = [r for r in done if r.failure and (runs or not obstacle(r.name, match.batch.settings))]
+        for each in failed:
+            complain(f"{each.name} failed: {each.failure}")
+        if failed:
+            raise typer.Exit(1)
+
+
+def _words(context: typer.Context) -> Iterator[str]:
+    """The command again, with every option that is not at its default."""
+    yield from ("faceviewer", "contest")
+    for parameter in context.command.params:
+        given, flag = context.params[parameter.name or ""], parameter.opts[0]
+        values = given if isinstance(given, list | tuple) else [given]
+        for value in (value for value in values if value != parameter.default):
+            yield from [flag] * flag.startswith("-") + [str(value)] * (value is not True)

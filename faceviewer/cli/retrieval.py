@@ -1,7 +1,6 @@
 """`rank` and `evaluate`."""
 
 import json as json_format
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +8,11 @@ import typer
 
 from faceviewer.cli.options import Init, Jobs, Model, NoCache, Poses, ProjectFolder, Units, check_table, usage
 from faceviewer.words import counted
+
+NoAdapt = Annotated[
+    bool, typer.Option("--no-adapt", help="Keep each distance independent of the rest of the gallery.")
+]
+Far = Annotated[float, typer.Option(help="The false-accept rate for verification: 0.01 is 1%.")]
 
 
 def rank(
@@ -18,9 +22,7 @@ def rank(
     out: Annotated[Path, typer.Option(help="The table of ranks to write.")],
     method: Annotated[str, typer.Option(help="One that `faceviewer methods` lists.")] = "fused",
     top: Annotated[int | None, typer.Option(min=1, help="Keep only this many for each query.")] = None,
-    no_adapt: Annotated[
-        bool, typer.Option("--no-adapt", help="Keep each distance independent of the rest of the gallery.")
-    ] = False,
+    no_adapt: NoAdapt = False,
     units: Units = None,
     model: Model = None,
     init: Init = None,
@@ -57,14 +59,24 @@ def evaluate(
         Path | None, typer.Option(help="The gallery; needed for lists that are cut short.")
     ] = None,
     json: Annotated[bool, typer.Option("--json", help="Print one line of JSON.")] = False,
+    far: Far = 0.01,
 ) -> None:
     """Score ranked lists against known identities."""
     import facecore
+    from facecore.retrieval.verification import check_far, percent
 
+    with usage():
+        check_far(far)
     scores = facecore.evaluate(ranks, labels, gallery)
+    rate = scores.verification(far)
     if json:
-        print(json_format.dumps(asdict(scores)))
+        measures = {name: value for name, value in vars(scores).items() if name != "pairs"}
+        print(json_format.dumps(measures | {"far": far, "verification": rate}))
         return
+    verification = "none: it needs whole lists of several people, with distances that rise along them"
+    if scores.pairs:
+        too_few = "" if scores.pairs.resolves(far) else ", which is less than one pair here"
+        verification = f"{rate:.4f} at a false-accept rate of {percent(far)}{too_few}"
     lines = {
         "Queries": f"{scores.queries:,}",
         "Recognition rate": f"{scores.rr:.4f}",
@@ -72,6 +84,7 @@ def evaluate(
         "Second tier": f"{scores.tier2:.4f}",
         "Recall": f"{scores.recall:.4f}",
         "MAP": "none, as the lists are cut short" if scores.map is None else f"{scores.map:.4f}",
+        "Verification rate": verification,
         "Failed, and counted as wrong": ", ".join(scores.failed),
         "Left out, as their person is not in the gallery": ", ".join(scores.not_in_gallery),
         "Unlabelled, and counted as strangers": ", ".join(scores.unlabelled),

@@ -10,7 +10,7 @@ import numpy as np
 
 from facecore.arrays import Array
 from facecore.retrieval.measures import Outcome, precisions
-from facecore.retrieval.results import Results, Run
+from facecore.retrieval.results import Results, Run, family
 from facecore.retrieval.tables import Table
 from facecore.retrieval.verification import percent
 
@@ -32,10 +32,10 @@ class Chart:
     title: str
     x_title: str
     y_title: str
-    logarithmic: bool
     span: tuple[float, float]
     ticks: dict[float, str]
     curves: dict[Run, tuple[Array, Array]]
+    logarithmic: bool = True
 
     def across(self, x: Array | float) -> Array:
         """Where on the x axis a value lies, from 0 to 1."""
@@ -71,41 +71,38 @@ def roc(outcome: Outcome) -> tuple[Array, Array]:
     return fars, np.array([outcome.pairs.rate(far) for far in fars])
 
 
-def charts(results: Results) -> list[Chart]:
-    outcomes, size = results.outcomes.items(), max(len(results.gallery), 2)
-    rocs = {run: roc(outcome) for run, outcome in outcomes if outcome.pairs}
-    least = min([0.1, *(fars[0] for fars, _ in rocs.values())])
+def _cmc_chart(results: Results) -> Chart:
+    size = max(len(results.gallery), 2)
     steps = (1, 2, 5) if size < 200 else (1, 3) if size < 2000 else (1,)
-    ranks = [step * 10**power for power in range(8) for step in steps]
-    return [
-        Chart(
-            "CMC",
-            "Rank",
-            "Queries with a right match by this rank",
-            True,
-            (1, size),
-            {rank: f"{rank:,}" for rank in ranks if rank <= size},
-            {run: cmc(outcome) for run, outcome in outcomes},
-        ),
-        Chart(
-            "Precision-recall",
-            "Recall",
-            "Precision",
-            False,
-            (0, 1),
-            {fifth / 5: f"{fifth / 5:g}" for fifth in range(6)},
-            {run: precision_recall(outcome) for run, outcome in outcomes if outcome.lists.whole},
-        ),
-        Chart(
-            "ROC",
-            "False-accept rate",
-            "Verification rate",
-            True,
-            (least, 1),
-            {10**-power: percent(10**-power) for power in range(7) if 10**-power >= least},
-            rocs,
-        ),
-    ]
+    ticks = [rank for power in range(8) for step in steps if (rank := step * 10**power) <= size]
+    return Chart(
+        "CMC",
+        "Rank",
+        "Queries with a right match by this rank",
+        (1, size),
+        {rank: f"{rank:,}" for rank in ticks},
+        {run: cmc(outcome) for run, outcome in results.outcomes.items()},
+    )
+
+
+def _precision_chart(results: Results) -> Chart:
+    curves = {run: precision_recall(each) for run, each in results.outcomes.items() if each.lists.whole}
+    ticks = {fifth / 5: f"{fifth / 5:g}" for fifth in range(6)}
+    return Chart("Precision-recall", "Recall", "Precision", (0, 1), ticks, curves, logarithmic=False)
+
+
+def _roc_chart(results: Results) -> Chart:
+    curves = {run: roc(outcome) for run, outcome in results.outcomes.items() if outcome.pairs}
+    least = min([0.1, *(fars[0] for fars, _ in curves.values())])
+    ticks = {far: percent(far) for power in range(7) if (far := 10**-power) >= least}
+    return Chart("ROC", "False-accept rate", "Verification rate", (least, 1), ticks, curves)
+
+
+CHARTS = {"CMC": _cmc_chart, "Precision-recall": _precision_chart, "ROC": _roc_chart}
+
+
+def charts(results: Results) -> list[Chart]:
+    return [chart(results) for chart in CHARTS.values()]
 
 
 def curves_table(shown: Sequence[Chart]) -> Table:
@@ -122,7 +119,7 @@ def styles(results: Results) -> dict[Run, Style]:
     members: Counter[str] = Counter()
     found = {}
     for run in results.outcomes:
-        method = run.name.rpartition("-")[0] or run.name
+        method = family(run.name)
         members[method] += 1
         rounds, colour = divmod(list(members).index(method), len(COLOURS))
         found[run] = Style(COLOURS[colour], DASHES[(members[method] - 1 + rounds) % len(DASHES)])

@@ -11,7 +11,7 @@ from facecore.retrieval.measures import Outcome
 from facecore.retrieval.results import Results, Run
 
 BY_POSE, BY_YAW, UNKNOWN = "pose failures", "yaw", "unknown"
-YAW_EDGES = 0, 15, 30, 45, 60
+GIVEN_EDGES, ESTIMATED_EDGES = (0, 15, 30, 45, 60, 75), (0, 15, 30, 45)  # estimates fall short in profile
 MOST_NUMBERS = 8  # a column with more different numbers than this is cut into quarters
 
 
@@ -55,8 +55,9 @@ def _groups(results: Results, by: str) -> dict[str, Array]:
     """Which queries are in each group."""
     if by == BY_YAW and (known := yaws(results)):
         turn = np.abs([known.get(query, np.nan) for query in results.queries])
-        bands = {f"{low} to {high}°": (low <= turn) & (turn < high) for low, high in pairwise(YAW_EDGES)}
-        return bands | {f"{YAW_EDGES[-1]}° or more": turn >= YAW_EDGES[-1]}
+        edges = GIVEN_EDGES if BY_YAW in results.columns else ESTIMATED_EDGES
+        bands = {f"{low} to {high}°": (low <= turn) & (turn < high) for low, high in pairwise(edges)}
+        return bands | {f"{edges[-1]}° or more": turn >= edges[-1]}
     texts = np.array([results.columns[by].get(query, "") for query in results.queries])
     numbers = _numbers({text: text for text in texts.tolist()})
     if len(numbers) <= MOST_NUMBERS:

@@ -11,6 +11,11 @@ from facecore.retrieval.measures import Outcome
 from facecore.retrieval.verification import DEFAULT_FAR
 
 
+def family(run: str) -> str:
+    """The method, such as `salient` for `salient-3`."""
+    return run.rpartition("-")[0] or run
+
+
 class PoseCheck(NamedTuple):
     right: bool
     by_landmarks: bool = False  # otherwise its status is all that says so
@@ -22,6 +27,7 @@ class Run:
     name: str
     lists: Lists | None = None
     failure: str = ""  # why there are no lists
+    problems: Sequence[str] = ()  # the files that it could not use, with the causes
     summary: str = ""
     source: str = ""  # the method with its parameters, or the file of another program's lists
     initialiser: str = ""
@@ -42,6 +48,7 @@ class Results:
     columns: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # the labels' other columns
     yaws: Mapping[str, float] = field(default_factory=dict)  # estimated, in degrees
     far: float = DEFAULT_FAR
+    remarks: Sequence[str] = ()  # on the set and the model
 
     @lazy
     def outcomes(self) -> dict[Run, Outcome]:

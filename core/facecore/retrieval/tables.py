@@ -34,6 +34,14 @@ class Table:
     titles: Mapping[str, str]  # of the columns that are shown; a file gets them all
     rows: Sequence[Mapping[str, Value]]
 
+    def lines(self) -> list[str]:
+        """As text in even columns, without the small print."""
+        columns = [
+            [title, *(shown(row.get(name))[0] for row in self.rows)] for name, title in self.titles.items()
+        ]
+        padded = ([text.ljust(max(map(len, column))) for text in column] for column in columns)
+        return ["  ".join(line).rstrip() for line in zip(*padded)]
+
     def write(self, path: Path) -> None:
         rows = [dict(_cells(row)) for row in self.rows]
         write_table(path, list(rows[0] if rows else self.titles), (list(row.values()) for row in rows))

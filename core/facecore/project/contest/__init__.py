@@ -1,0 +1,1 @@
+"""Every run on one labelled set: finding the set, running, and writing what came of it."""

@@ -1,0 +1,113 @@
+"""What a reader must know before believing the tables."""
+
+from collections.abc import Collection, Iterator
+from itertools import compress
+
+from facecore.retrieval.intervals import DRAWS, lead
+from facecore.retrieval.groups import BY_POSE, BY_YAW
+from facecore.pose.comparison import RIGHT_DEGREES, RIGHT_MM
+from facecore.retrieval.measures import Outcome
+from facecore.retrieval.results import Results, Run
+from facecore.retrieval.verification import percent
+
+MOST_NAMED = 6
+
+
+def listing(title: str, names: Collection[str]) -> list[str]:
+    """A sentence that names the first few; none if there are no names."""
+    first = ", ".join(list(names)[:MOST_NAMED])
+    more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
+    return [f"{title}: {first}{more}."] if names else []
+
+
+def headline(results: Results) -> str:
+    """Which run has the best MAP, and whether other people might have changed that."""
+    maps = {
+        run: found["map"].value for run, found in results.estimates.items() if run.lists and run.lists.whole
+    }
+    if len(maps) < 2:
+        return ""
+    first, second, *_ = sorted(maps, key=maps.__getitem__, reverse=True)
+    gap = lead(results.outcomes[first], results.outcomes[second])
+    if gap.value == 0:
+        return f"{first.name} and {second.name} share the best MAP, {maps[first]:.3f}."
+    text = f"{first.name} has the best MAP, {maps[first]:.3f}, and leads {second.name} by {gap.value:.3f}"
+    if gap.low != gap.low:
+        return f"{text}."
+    doubt = "" if gap.low > 0 else " Other people might reverse the order."
+    return f"{text} (95% interval {gap.low:.3f} to {gap.high:.3f}).{doubt}"
+
+
+def notes(results: Results) -> list[str]:
+    return [*results.remarks, *_on_runs(results), *_on_labels(results)]
+
+
+def key(results: Results) -> list[str]:
+    """How to read the table of runs."""
+    return [
+        "RR is the share of queries whose first match is right. Of a person's n gallery scans, the tiers give"
+        " the share among the first n and 2n matches, and recall is their mean. MAP is the mean average"
+        f" precision. VR is the share of one person's pairs that are accepted when {percent(results.far)} of"
+        " all other pairs are.",
+        f"The small print gives 95% intervals from {DRAWS:,} resamplings of the queries' people. They are too"
+        " narrow where there are few people, or where nearly every query is right.",
+        f"A pose is right if it lies within {RIGHT_DEGREES:g}° and {RIGHT_MM:g} mm of people's landmarks."
+        " Without landmarks, the status ok is taken for right, which is the program's own opinion.",
+        "Time is the wall time to describe the scans, prepare the gallery and rank it for every query. It"
+        " leaves out training and all that came from the cache: the poses, and any descriptions that an"
+        " earlier run had stored. Without the cache, each run does its whole job from the files.",
+    ]
+
+
+def on_groups(results: Results, by: str) -> str:
+    if by == BY_POSE:
+        return "“Without failures” takes the scans with wrong poses out of the gallery too."
+    if by == BY_YAW and by not in results.columns:
+        return "Yaw is estimated from which side of the query's face was scanned."
+    return "Each group of queries searches the whole gallery."
+
+
+def _on_runs(results: Results) -> Iterator[str]:
+    for failure in dict.fromkeys(run.failure for run in results.runs if run.failure):
+        yield from listing(
+            f"No result ({failure})", [run.name for run in results.runs if run.failure == failure]
+        )
+    problems = dict.fromkeys(problem for run in results.runs for problem in run.problems)
+    yield from listing("Files that a run could not use fail as queries, and rank last", problems)
+    caveats: dict[str, list[str]] = {}
+    for run, outcome in results.outcomes.items():
+        for caveat, count in _caveats(run, outcome, results.far).items():
+            if count:
+                caveats.setdefault(caveat, []).append(
+                    run.name if count is True else f"{run.name} ({count:,})"
+                )
+    for caveat, names in caveats.items():
+        yield from listing(caveat, names)
+
+
+def _caveats(run: Run, outcome: Outcome, far: float) -> dict[str, int]:
+    """How many scans each holds for, or whether it holds for the run."""
+    lists, pairs = outcome.lists, outcome.pairs
+    return {
+        "Queries that failed, and count as wrong": int((lists.lengths[outcome.scored] == 0).sum()),
+        "Poses that people corrected": sum(pose.corrected for pose in run.poses.values()),
+        "Distances are adapted to this gallery as a whole, without its labels": run.adapted,
+        "Lists that are cut short get no MAP and no verification rate": not lists.whole,
+        "Lists without rising distances get no verification rate": not lists.has_distances,
+        f"{percent(far)} of false accepts is less than one pair here, so none is allowed": bool(
+            pairs and not pairs.resolves(far)
+        ),
+    }
+
+
+def _on_labels(results: Results) -> Iterator[str]:
+    people = results.people
+    yield from listing("Unlabelled queries are left out", [q for q in results.queries if q not in people])
+    yield from listing(
+        "Unlabelled gallery scans count as strangers", [g for g in results.gallery if g not in people]
+    )
+    if outcome := next(iter(results.outcomes.values()), None):
+        yield from listing(
+            "Queries whose person has no other scan in the gallery count only as impostors",
+            [query for query in compress(results.queries, ~outcome.scored) if query in people],
+        )

@@ -1,0 +1,1 @@
+"""Which method is best, and where does each fail?"""

@@ -1,0 +1,235 @@
+"""The views of the results. Each works out what it shows in a job, and only while it is in front."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import ClassVar, Generic, TypeVar
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QVBoxLayout, QWidget
+
+from facecore import FaceError
+from facecore.arrays import Array
+from facecore.retrieval import notes, tables
+from facecore.retrieval.curves import CHARTS, Chart, curves_table, styles
+from facecore.retrieval.groups import BY_POSE, BY_YAW, groupings
+from facecore.retrieval.matrix import Matrix
+from facecore.retrieval.measures import MEASURES
+from facecore.retrieval.ranking import write_rankings
+from facecore.retrieval.results import Results, Run
+from faceviewer.shell.jobs import Latest
+from faceviewer.shell.plots import Curve, Plot
+from faceviewer.shell.widgets import choice, label, row
+from faceviewer.shell.workspace import Context
+from faceviewer.workspaces.evaluate.grid import Grid
+from faceviewer.workspaces.evaluate.matrix_view import MatrixView
+
+Content = TypeVar("Content")
+MATRIX_PIXELS = 500  # about what the view has room for, so that drawing drops no row
+
+
+class Page(QWidget, Generic[Content]):
+    title: ClassVar[str]
+    table_name: ClassVar[str]
+    opened = Signal(str, str)  # a query and a run
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.context, self.hint, self._job = context, label(role="muted"), Latest(context.session.jobs)
+        self.results: Results | None = None
+        self.choices: list[QComboBox] = []
+
+    def options(self, results: Results) -> Sequence[Iterable[str]]:
+        """What each of the choices offers."""
+        return ()
+
+    def prepare(self, results: Results, *chosen: str) -> Content:
+        """It runs in a job."""
+        raise NotImplementedError
+
+    def present(self, results: Results, content: Content) -> None:
+        raise NotImplementedError
+
+    def write(self, path: Path, results: Results, *chosen: str) -> None:
+        """It runs in a job."""
+        raise NotImplementedError
+
+    def lay_out(self, choices: int, main: QWidget, *below: QWidget) -> None:
+        self.choices = [choice([], lambda _: self.refresh()) for _ in range(choices)]
+        for box in self.choices:
+            box.setMinimumContentsLength(13)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(12, 10, 12, 8)
+        layout.addWidget(row(*self.choices, self.hint, stretch=self.hint))
+        for part in main, *below:
+            layout.addWidget(part, 3 if part is main else 1)
+
+    @property
+    def chosen(self) -> list[str]:
+        return [box.currentText() for box in self.choices]
+
+    def set_results(self, results: Results | None) -> None:
+        self.results = results
+        for box, texts in zip(self.choices, self.options(results) if results else ()):
+            before = box.currentText()
+            box.clear()
+            box.addItems(list(texts))
+            box.setCurrentText(before)
+        self.refresh()
+
+    def refresh(self) -> None:
+        results, chosen = self.results, self.chosen
+        self._job.cancel()
+        if results and self.isVisible():
+            self._job.start(lambda _: self.prepare(results, *chosen), lambda c: self.present(results, c))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+
+def _names(results: Results) -> list[str]:
+    return [run.name for run in results.outcomes]
+
+
+def _named(results: Results, name: str) -> Run:
+    return next(run for run in results.outcomes if run.name == name)
+
+
+class RunsPage(Page[tuple[tables.Table, str, list[str]]]):
+    title, table_name = "Runs", "runs.csv"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.hint, self.grid = label(), Grid(context.theme, small_print=True)
+        self.notes = QPlainTextEdit(readOnly=True, frameShape=QPlainTextEdit.Shape.NoFrame)
+        self.notes.document().setDocumentMargin(8)
+        self.lay_out(0, self.grid, self.notes)
+
+    def prepare(self, results: Results, *chosen: str) -> tuple[tables.Table, str, list[str]]:
+        return tables.runs_table(results), notes.headline(results), [*notes.notes(results), *notes.key(results)]
+
+    def present(self, results: Results, content: tuple[tables.Table, str, list[str]]) -> None:
+        table, headline, remarks = content
+        self.grid.set_table(table)
+        self.hint.setText(headline or "Double-click a run to see its queries.")
+        self.notes.setPlainText("\n".join(f"•  {remark}" for remark in remarks))
+
+    def write(self, path: Path, results: Results, *chosen: str) -> None:
+        tables.runs_table(results).write(path)
+
+
+class QueriesPage(Page[tables.Table]):
+    title, table_name = "Queries", "queries.csv"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.grid = Grid(context.theme)
+        self.grid.activated.connect(self.open)
+        self.hint.setText("The worst come first. Double-click one to open it in Retrieve.")
+        self.lay_out(1, self.grid)
+
+    def open(self) -> None:
+        if row := self.grid.row:
+            self.opened.emit(row["query"], row["run"])
+
+    def options(self, results: Results) -> Sequence[Iterable[str]]:
+        return [_names(results)]
+
+    def prepare(self, results: Results, *chosen: str) -> tables.Table:
+        return tables.queries_table(results, [run for run in results.outcomes if run.name in chosen])
+
+    def present(self, results: Results, content: tables.Table) -> None:
+        self.grid.set_table(content)
+        if current := self.context.session.current:
+            self.grid.pick("query", current.name)
+
+    def write(self, path: Path, results: Results, *chosen: str) -> None:
+        self.prepare(results, *chosen).write(path)
+
+
+class CurvesPage(Page[Chart]):
+    title, table_name = "Curves", "curves.csv"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.plot = Plot(context.theme)
+        self.plot.showGrid(True, True, 0.6)
+        self.plot.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.02)
+        self.plot.getAxis("left").setTickSpacing(0.2, 0.2)
+        self.lay_out(1, self.plot)
+
+    def options(self, results: Results) -> Sequence[Iterable[str]]:
+        return [CHARTS]
+
+    def prepare(self, results: Results, *chosen: str) -> Chart:
+        return CHARTS[chosen[0]](results)
+
+    def present(self, results: Results, content: Chart) -> None:
+        style, places = styles(results), content.across(np.array(list(content.ticks))).tolist()
+        self.plot.set_titles(content.x_title, content.y_title)
+        self.plot.getAxis("bottom").setTicks([list(zip(places, content.ticks.values()))])
+        self.plot.show_curves(
+            [Curve(content.across(x), y, run.name, *style[run]) for run, (x, y) in content.curves.items()]
+        )
+        missing = [run.name for run in results.outcomes if run not in content.curves]
+        hint = notes.listing("No curve, as the notes under Runs explain", missing)
+        self.hint.setText(next(iter(hint), "Click a line in the legend to hide its curve."))
+
+    def write(self, path: Path, results: Results, *chosen: str) -> None:
+        curves_table([self.prepare(results, *chosen)]).write(path)
+
+
+class GroupsPage(Page[tables.Table]):
+    title, table_name = "Groups", "groups.csv"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.grid = Grid(context.theme, small_print=True)
+        self.lay_out(2, self.grid)
+
+    def options(self, results: Results) -> Sequence[Iterable[str]]:
+        return groupings(results), reversed(MEASURES.values())
+
+    def prepare(self, results: Results, *chosen: str) -> tables.Table:
+        by, title = chosen
+        measure = next(name for name in MEASURES if MEASURES[name] == title)
+        return tables.breakdowns(results, by)[measure] if by else tables.Table({}, [])
+
+    def present(self, results: Results, content: tables.Table) -> None:
+        self.grid.set_table(content)
+        by = self.chosen[0]
+        self.hint.setText(notes.on_groups(results, by) if by else "Give the labels more columns to group by.")
+
+    def write(self, path: Path, results: Results, *chosen: str) -> None:
+        tables.groups_table(results, filter(None, chosen[:1])).write(path)
+
+
+class DistancesPage(Page[tuple[Matrix, Array] | None]):
+    title, table_name = "Distances", "ranks.csv"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.view = MatrixView(context.theme)
+        self.view.opened.connect(lambda query: self.opened.emit(query, self.chosen[0]))
+        self.hint.setText("A good run shows a light diagonal. Grey pairs were not compared.")
+        self.lay_out(1, self.view)
+
+    def options(self, results: Results) -> Sequence[Iterable[str]]:
+        return [_names(results)]
+
+    def prepare(self, results: Results, *chosen: str) -> tuple[Matrix, Array] | None:
+        if not chosen[0]:
+            return None
+        matrix = Matrix.of(results.outcomes[_named(results, chosen[0])].lists, results.people)
+        return matrix, matrix.picture(MATRIX_PIXELS)
+
+    def present(self, results: Results, content: tuple[Matrix, Array] | None) -> None:
+        self.view.setVisible(content is not None)
+        if content:
+            self.view.set_matrix(*content)
+
+    def write(self, path: Path, results: Results, *chosen: str) -> None:
+        if not chosen[0]:
+            raise FaceError("no run gave any lists")
+        write_rankings(path, results.outcomes[_named(results, chosen[0])].lists.rankings())
