@@ -56,7 +56,7 @@ def contest(
     check_folder(out)
     with usage():
         check_far(far)
-        options = Options(units, model, init or (poses and "manual"), jobs, not no_cache, project, poses)
+        options = Options(units, model, init or ("manual" if poses else None), jobs, not no_cache, project, poses)
     scans = read_set(folder, options, labels)
     with usage():
         names = runs_for(scans.kind, ",".join(runs).split(",") if runs else None)

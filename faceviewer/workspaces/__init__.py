@@ -4,5 +4,6 @@ from faceviewer.workspaces.align.workspace import AlignWorkspace
 from faceviewer.workspaces.landmark.workspace import LandmarkWorkspace
 from faceviewer.workspaces.library.workspace import LibraryWorkspace
 from faceviewer.workspaces.retrieve.workspace import RetrieveWorkspace
+from faceviewer.workspaces.evaluate.workspace import EvaluateWorkspace
 
-WORKSPACES = LibraryWorkspace, LandmarkWorkspace, AlignWorkspace, RetrieveWorkspace
+WORKSPACES = LibraryWorkspace, LandmarkWorkspace, AlignWorkspace, RetrieveWorkspace, EvaluateWorkspace

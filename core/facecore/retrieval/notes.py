@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator
 from itertools import compress
 
-from facecore.retrieval.intervals import DRAWS, lead
-from facecore.retrieval.groups import BY_POSE, BY_YAW
 from facecore.pose.comparison import RIGHT_DEGREES, RIGHT_MM
+from facecore.retrieval.groups import BY_POSE, BY_YAW
+from facecore.retrieval.intervals import DRAWS, lead
 from facecore.retrieval.measures import Outcome
 from facecore.retrieval.results import Results, Run
 from facecore.retrieval.verification import percent

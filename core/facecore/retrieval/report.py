@@ -17,7 +17,6 @@ from facecore.retrieval.curves import Chart, charts, styles
 from facecore.retrieval.groups import groupings
 from facecore.retrieval.results import Results, Run
 from facecore.retrieval.tables import Table
-from facecore.retrieval.verification import percent
 
 MOST_QUERIES, MATCHES = 1000, 5  # shown for each run, and for each query
 PLOT = 300, 240  # in the units of a chart's picture

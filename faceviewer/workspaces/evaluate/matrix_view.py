@@ -62,7 +62,9 @@ class MatrixView(QWidget):
             painter.drawImage(area, self._image)
             painter.fillRect(ramp, gradient)
             painter.setPen(QColor(self._theme.colours.text))
-            pointed = painter.fontMetrics().elidedText(self.pointed, Qt.TextElideMode.ElideLeft, int(area.width()))
+            pointed = painter.fontMetrics().elidedText(
+                self.pointed, Qt.TextElideMode.ElideLeft, int(area.width())
+            )
             painter.drawText(line(area.bottom() + 2), align.AlignCenter, pointed)
             painter.setPen(QColor(self._theme.colours.muted))
             texts = f"{self.matrix.span[0]:.4g}", self.matrix.quantity, f"{self.matrix.span[1]:.4g}"

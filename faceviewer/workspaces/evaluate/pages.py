@@ -1,6 +1,6 @@
 """The views of the results. Each works out what it shows in a job, and only while it is in front."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import ClassVar, Generic, TypeVar
 
@@ -13,7 +13,7 @@ from facecore import FaceError
 from facecore.arrays import Array
 from facecore.retrieval import notes, tables
 from facecore.retrieval.curves import CHARTS, Chart, curves_table, styles
-from facecore.retrieval.groups import BY_POSE, BY_YAW, groupings
+from facecore.retrieval.groups import groupings
 from facecore.retrieval.matrix import Matrix
 from facecore.retrieval.measures import MEASURES
 from facecore.retrieval.ranking import write_rankings
@@ -102,12 +102,17 @@ class RunsPage(Page[tuple[tables.Table, str, list[str]]]):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.hint, self.grid = label(), Grid(context.theme, small_print=True)
-        self.notes = QPlainTextEdit(readOnly=True, frameShape=QPlainTextEdit.Shape.NoFrame)
+        self.notes = QPlainTextEdit(readOnly=True)
+        self.notes.setFrameShape(QPlainTextEdit.Shape.NoFrame)
         self.notes.document().setDocumentMargin(8)
         self.lay_out(0, self.grid, self.notes)
 
     def prepare(self, results: Results, *chosen: str) -> tuple[tables.Table, str, list[str]]:
-        return tables.runs_table(results), notes.headline(results), [*notes.notes(results), *notes.key(results)]
+        return (
+            tables.runs_table(results),
+            notes.headline(results),
+            [*notes.notes(results), *notes.key(results)],
+        )
 
     def present(self, results: Results, content: tuple[tables.Table, str, list[str]]) -> None:
         table, headline, remarks = content

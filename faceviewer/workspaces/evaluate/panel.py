@@ -24,12 +24,15 @@ class Panel:
         self.runs.setMinimumHeight(44)
         self.init = choice([OWN_INITIALISER, *INITIALISERS.names()])
         self.init.setCurrentText(init or OWN_INITIALISER)
-        self.far = QDoubleSpinBox(suffix="%", decimals=3, minimum=0.001, maximum=99, keyboardTracking=False)
+        self.far = QDoubleSpinBox(suffix="%", decimals=3, minimum=0.001, maximum=99)
+        self.far.setKeyboardTracking(False)
         self.far.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
         self.far.setValue(100 * DEFAULT_FAR)
         self.adapt, self.corrected = QCheckBox("Adapt to this gallery"), QCheckBox("Use corrected poses")
         self.adapt.setChecked(True)
-        self.corrected.setToolTip("Off, mending a scan flatters no run. A named initialiser ignores them too.")
+        self.corrected.setToolTip(
+            "Off, mending a scan flatters no run. A named initialiser ignores them too."
+        )
         fields = form({"Initialiser": self.init, "False accepts": self.far})
         self.widget = column(self.runs, fields, self.adapt, self.corrected, margin=0, stretch=self.runs)
 

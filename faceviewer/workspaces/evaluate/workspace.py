@@ -22,8 +22,12 @@ from faceviewer.workspaces.evaluate import pages
 from faceviewer.workspaces.evaluate.panel import Panel
 from faceviewer.workspaces.evaluate.scoring import Scored, Scoring
 
-HOW_TO_LABEL = "In the Library workspace, Library ▸ Labels takes people\nfrom a table, from folders or from file names."
-READY = "Choose the runs on the right, and press Evaluate.\n\nOther programs' rankings can be scored beside them."
+HOW_TO_LABEL = (
+    "In the Library workspace, Library ▸ Labels takes people\nfrom a table, from folders or from file names."
+)
+READY = (
+    "Choose the runs on the right, and press Evaluate.\n\nOther programs' rankings can be scored beside them."
+)
 
 
 class EvaluateWorkspace(Workspace):
@@ -42,7 +46,10 @@ class EvaluateWorkspace(Workspace):
 
         self.summary, self.warning = label(role="muted"), label(role="banner")
         self.start = button("Evaluate", self._evaluate, "primary")
-        self._load, self._save = button("Load rankings…", self._ask_to_load), button("Save report…", self._ask_to_save)
+        self._load, self._save = (
+            button("Load rankings…", self._ask_to_load),
+            button("Save report…", self._ask_to_save),
+        )
         self.inspector = column(
             label("Runs", "heading"),
             self.summary,
@@ -134,7 +141,9 @@ class EvaluateWorkspace(Workspace):
         if (scored := self.scoring.scored) is None:
             raise FaceError("there are no results yet")
         self.session.jobs.start_writing(
-            lambda _: write(scored), lambda _: self.session.message.emit(f"Wrote {path}"), f"Writing {path.name}"
+            lambda _: write(scored),
+            lambda _: self.session.message.emit(f"Wrote {path}"),
+            f"Writing {path.name}",
         )
 
     def _ask_to_load(self) -> None:
@@ -176,7 +185,7 @@ class EvaluateWorkspace(Workspace):
             self._obstacle = f"{sentence(str(error))}\n\n{HOW_TO_LABEL}" if items else NO_SCANS
 
     def _show(self) -> None:
-        results = self.scoring.scored and self.scoring.scored.results
+        results = self.scoring.scored.results if self.scoring.scored else None
         for page in self.pages:
             if page.results is not results:
                 page.set_results(results)
@@ -185,7 +194,9 @@ class EvaluateWorkspace(Workspace):
 
     def _show_state(self) -> None:
         scoring = self.scoring
-        message = self._obstacle or ("Each run shows here as soon as it is done." if scoring.running else READY)
+        message = self._obstacle or (
+            "Each run shows here as soon as it is done." if scoring.running else READY
+        )
         if message != self.views[0].message:
             self.views[0].show_scan(None, message=message)
         self.start.setEnabled(not self._obstacle and not scoring.running)

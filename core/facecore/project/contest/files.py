@@ -1,7 +1,7 @@
 """The folder that a contest writes."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from facecore.errors import BadFileError
@@ -11,10 +11,10 @@ from facecore.retrieval.groups import groupings
 from facecore.retrieval.ranking import write_rankings
 from facecore.retrieval.report import Record, write_report
 from facecore.retrieval.results import Results, Run
-from facecore.retrieval.tables import groups_table, queries_table, runs_table
+from facecore.retrieval.tables import Table, groups_table, queries_table, runs_table
 
 REPORT, MODEL, INPUTS_TABLE = "report.html", "model.npz", "inputs.csv"
-TABLES = {
+TABLES: dict[str, Callable[[Results], Table]] = {
     "runs.csv": runs_table,
     "queries.csv": lambda results: queries_table(results, results.outcomes),
     "groups.csv": lambda results: groups_table(results, groupings(results)),
