@@ -44,7 +44,7 @@ def contest(
     """Train, rank and score every run on a labelled set, and write a report."""
     from facecore.project.contest import files
     from facecore.project.contest.foreign import load_runs
-    from facecore.project.contest.record import record_of
+    from facecore.project.contest.holding import hold
     from facecore.project.contest.running import Contest, obstacle
     from facecore.project.contest.sets import read_set, runs_for
     from facecore.project.options import Options
@@ -56,7 +56,9 @@ def contest(
     check_folder(out)
     with usage():
         check_far(far)
-        options = Options(units, model, init or ("manual" if poses else None), jobs, not no_cache, project, poses)
+        options = Options(
+            units, model, init or ("manual" if poses else None), jobs, not no_cache, project, poses
+        )
     scans = read_set(folder, options, labels)
     with usage():
         names = runs_for(scans.kind, ",".join(runs).split(",") if runs else None)
@@ -71,23 +73,11 @@ def contest(
 
     with Run(context, options) as run:
         match = Contest(scans, run.batch, adapt=not no_adapt)
-        record = record_of(match, {"Command": shlex.join(_words(context))})
-        files.write_inputs(out, record)
-        done, yaws = [], {}
-        try:
-            for name in names:
-                done.append(match.run(name))
-                files.write_ranks(out, done[-1])
-            yaws = match.yaws()
-        finally:  # an interruption keeps the runs that are done
-            run.progress("Writing the report", 0, 0)
-            results = match.results([*done, *loaded], yaws, far)
-            if results.runs:
-                files.write_results(out, results, record)
+        results = hold(match, names, loaded, far, out, {"Command": shlex.join(_words(context))})
         print(*runs_table(results).lines(), "", *filter(None, [headline(results), *notes(results)]), sep="\n")
         print(f"Wrote {out / files.REPORT}")
         # A method that nobody asked for by name may lack its model without spoiling the exit status.
-        failed = [r for r in done if r.failure and (runs or not obstacle(r.name, match.batch.settings))]
+        failed = [r for r in results.runs if r.failure and (runs or not obstacle(r.name, match.batch.settings))]
         for each in failed:
             complain(f"{each.name} failed: {each.failure}")
         if failed:

@@ -6,6 +6,7 @@ from html import escape
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QPen
 
 from facecore.arrays import Array
 from faceviewer.shell.theme import Theme
@@ -50,7 +51,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
                 curve.x,
                 curve.y,
                 name=escape(curve.name) or None,
-                pen=pg.mkPen(curve.colour or colours.accent, width=2, dash=list(curve.dashes) or None),
+                pen=_pen(curve.colour or colours.accent, curve.dashes),
                 connect="finite",
                 antialias=True,
             )
@@ -72,3 +73,9 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.key.setBrush(colours.panel)
         self.key.setPen(colours.line)
         self.show_curves(self.shown)
+
+
+def _pen(colour: str, dashes: Sequence[float]) -> QPen:
+    pen: QPen = pg.mkPen(colour, width=2, dash=list(dashes) or None)
+    pen.setCapStyle(Qt.PenCapStyle.FlatCap)  # square caps would all but close the gaps
+    return pen

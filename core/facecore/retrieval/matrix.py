@@ -20,7 +20,7 @@ class Matrix:
     gallery: Sequence[str]  # from the left
     values: Array  # NaN for a pair that was not compared
     quantity: str
-    span: tuple[float, float]  # of the colours; a hundredth of the values lie beyond the far end
+    span: tuple[float, float]  # of the colours; the farthest quarter of the pairs all get the darkest
 
     @classmethod
     def of(cls, lists: Lists, people: Mapping[str, str]) -> "Matrix":
@@ -36,7 +36,7 @@ class Matrix:
             return sorted(range(len(names)), key=keys.__getitem__)
 
         rows, columns, known = by_person(lists.queries), by_person(lists.gallery), values[~np.isnan(values)]
-        low, high = np.percentile(known, [0.1, 99]).tolist() if known.size else (0, 1)
+        low, high = np.percentile(known, [0.1, 75]).tolist() if known.size else (0, 1)
         return cls(
             [lists.queries[row] for row in rows],
             [lists.gallery[column] for column in columns],
@@ -44,6 +44,11 @@ class Matrix:
             "Distance, in the run's own unit" if lists.has_distances else "Rank",
             (low, high if high > low else low + 1),
         )
+
+    @property
+    def legend(self) -> tuple[str, str, str]:
+        """What stands at the ramp's light end, under its middle, and at its dark end."""
+        return f"{self.span[0]:.3g}", self.quantity, f"{self.span[1]:.3g} or more"
 
     def picture(self, most: int = MOST_PIXELS) -> Array:
         """RGB. Where pairs must share a pixel, it shows the nearest."""

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from itertools import compress
 
+from facecore.pose.align import DEFAULT_INITIALISER
 from facecore.pose.comparison import RIGHT_DEGREES, RIGHT_MM
 from facecore.retrieval.groups import BY_POSE, BY_YAW
 from facecore.retrieval.intervals import DRAWS, lead
@@ -90,6 +91,7 @@ def _caveats(run: Run, outcome: Outcome, far: float) -> dict[str, int]:
     lists, pairs = outcome.lists, outcome.pairs
     return {
         "Queries that failed, and count as wrong": int((lists.lengths[outcome.scored] == 0).sum()),
+        f"Poses are by {run.initialiser}": run.initialiser not in ("", DEFAULT_INITIALISER),
         "Poses that people corrected": sum(pose.corrected for pose in run.poses.values()),
         "Distances are adapted to this gallery as a whole, without its labels": run.adapted,
         "Lists that are cut short get no MAP and no verification rate": not lists.whole,

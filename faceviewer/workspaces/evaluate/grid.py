@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from facecore.retrieval.tables import Table, Value, shown
@@ -28,7 +28,6 @@ class Grid(QTableView):
         heading.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom)
         heading.setStyleSheet(f"QHeaderView::section {{ padding: 4px {PAD - 2}px; }}")
         heading.setResizeContentsPrecision(100)
-        heading.setStretchLastSection(True)
         heading.setHighlightSections(False)
         heading.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(True)
@@ -36,7 +35,19 @@ class Grid(QTableView):
 
     def set_table(self, table: Table) -> None:
         self.cells.set_table(table)
+        self._spread()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._spread()
+
+    def _spread(self) -> None:
+        """Columns as wide as their contents, with the spare room shared evenly."""
         self.resizeColumnsToContents()
+        count = self.cells.columnCount()
+        spare = max(self.viewport().width() - self.horizontalHeader().length(), 0)
+        for column in range(count):
+            self.setColumnWidth(column, self.columnWidth(column) + spare // count)
 
     @property
     def row(self) -> Mapping[str, Value] | None:

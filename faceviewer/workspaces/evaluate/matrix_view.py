@@ -67,8 +67,9 @@ class MatrixView(QWidget):
             )
             painter.drawText(line(area.bottom() + 2), align.AlignCenter, pointed)
             painter.setPen(QColor(self._theme.colours.muted))
-            texts = f"{self.matrix.span[0]:.4g}", self.matrix.quantity, f"{self.matrix.span[1]:.4g}"
-            for text, side in zip(texts, (align.AlignLeft, align.AlignHCenter, align.AlignRight)):
+            for text, side in zip(
+                self.matrix.legend, (align.AlignLeft, align.AlignHCenter, align.AlignRight)
+            ):
                 painter.drawText(line(ramp.bottom()), side | align.AlignVCenter, text)
             painter.drawText(line(0), align.AlignCenter, "Gallery, by person")
             painter.translate(0, area.bottom())

@@ -7,7 +7,7 @@ from typing import ClassVar, Generic, TypeVar
 import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
 from facecore import FaceError
 from facecore.arrays import Array
@@ -20,7 +20,7 @@ from facecore.retrieval.ranking import write_rankings
 from facecore.retrieval.results import Results, Run
 from faceviewer.shell.jobs import Latest
 from faceviewer.shell.plots import Curve, Plot
-from faceviewer.shell.widgets import choice, label, row
+from faceviewer.shell.widgets import choice, column, label, row
 from faceviewer.shell.workspace import Context
 from faceviewer.workspaces.evaluate.grid import Grid
 from faceviewer.workspaces.evaluate.matrix_view import MatrixView
@@ -55,15 +55,17 @@ class Page(QWidget, Generic[Content]):
         """It runs in a job."""
         raise NotImplementedError
 
-    def lay_out(self, choices: int, main: QWidget, *below: QWidget) -> None:
+    def lay_out(self, choices: int, *parts: QWidget) -> None:
+        """The last part takes the spare room."""
         self.choices = [choice([], lambda _: self.refresh()) for _ in range(choices)]
         for box in self.choices:
             box.setMinimumContentsLength(13)
+            box.setMinimumWidth(80)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(12, 10, 12, 8)
         layout.addWidget(row(*self.choices, self.hint, stretch=self.hint))
-        for part in main, *below:
-            layout.addWidget(part, 3 if part is main else 1)
+        for part in parts:
+            layout.addWidget(part, int(part is parts[-1]))
 
     @property
     def chosen(self) -> list[str]:
@@ -96,29 +98,32 @@ def _named(results: Results, name: str) -> Run:
     return next(run for run in results.outcomes if run.name == name)
 
 
-class RunsPage(Page[tuple[tables.Table, str, list[str]]]):
+class RunsPage(Page[tuple[tables.Table, list[str]]]):
     title, table_name = "Runs", "runs.csv"
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.hint, self.grid = label(), Grid(context.theme, small_print=True)
-        self.notes = QPlainTextEdit(readOnly=True)
-        self.notes.setFrameShape(QPlainTextEdit.Shape.NoFrame)
-        self.notes.document().setDocumentMargin(8)
-        self.lay_out(0, self.grid, self.notes)
+        self.grid.setSizeAdjustPolicy(Grid.SizeAdjustPolicy.AdjustToContents)
+        self.notes, self.key = label(), label(role="muted")
+        below = QScrollArea(widgetResizable=True)
+        below.setFrameShape(QScrollArea.Shape.NoFrame)
+        below.setWidget(column(self.notes, self.key, None, margin=4, spacing=14))
+        below.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        below.setMinimumHeight(90)
+        self.lay_out(0, self.grid, below)
 
-    def prepare(self, results: Results, *chosen: str) -> tuple[tables.Table, str, list[str]]:
-        return (
-            tables.runs_table(results),
-            notes.headline(results),
-            [*notes.notes(results), *notes.key(results)],
-        )
+    def prepare(self, results: Results, *chosen: str) -> tuple[tables.Table, list[str]]:
+        headline = notes.headline(results) or "Double-click a run to see its queries."
+        return tables.runs_table(results), [
+            headline,
+            *map("\n\n".join, (notes.notes(results), notes.key(results))),
+        ]
 
-    def present(self, results: Results, content: tuple[tables.Table, str, list[str]]) -> None:
-        table, headline, remarks = content
-        self.grid.set_table(table)
-        self.hint.setText(headline or "Double-click a run to see its queries.")
-        self.notes.setPlainText("\n".join(f"•  {remark}" for remark in remarks))
+    def present(self, results: Results, content: tuple[tables.Table, list[str]]) -> None:
+        self.grid.set_table(content[0])
+        for field, text in zip((self.hint, self.notes, self.key), content[1]):
+            field.setText(text)
 
     def write(self, path: Path, results: Results, *chosen: str) -> None:
         tables.runs_table(results).write(path)
@@ -160,7 +165,7 @@ class CurvesPage(Page[Chart]):
         super().__init__(context)
         self.plot = Plot(context.theme)
         self.plot.showGrid(True, True, 0.6)
-        self.plot.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.02)
+        self.plot.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.035)
         self.plot.getAxis("left").setTickSpacing(0.2, 0.2)
         self.lay_out(1, self.plot)
 

@@ -14,6 +14,8 @@ from faceviewer.words import sentence
 from faceviewer.workspaces.evaluate.scoring import Plan
 
 OWN_INITIALISER = "Each method's own"
+BOXES = """QListView::indicator:unchecked { width: 12px; height: 12px;
+    border: 1px solid palette(placeholder-text); border-radius: 2px; }"""
 CHECKED, UNCHECKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
 
@@ -22,6 +24,8 @@ class Panel:
         self.runs = QListWidget()
         self.runs.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.runs.setMinimumHeight(44)
+        self.runs.setSpacing(2)
+        self.runs.setStyleSheet(BOXES)
         self.init = choice([OWN_INITIALISER, *INITIALISERS.names()])
         self.init.setCurrentText(init or OWN_INITIALISER)
         self.far = QDoubleSpinBox(suffix="%", decimals=3, minimum=0.001, maximum=99)

@@ -176,8 +176,9 @@ class EvaluateWorkspace(Workspace):
         asking = f"{counted(len(queries), 'query', 'queries')} against {counted(len(gallery), 'scan')}"
         if queries == gallery:
             asking = f"{counted(len(queries), 'scan')}, each against all the others"
-        people = counted(len(set(scans.people.values())), "person", "people")
-        self.summary.setText(f"{asking}; {people}. Model: {self.session.model_name}." if items else "")
+        named = len(set(scans.people.values()))
+        people = counted(named, "person", "people") if named else "no labels"
+        self.summary.setText(f"{asking}; {people}.\nModel: {self.session.model_name}." if items else "")
         try:
             scans.check()
             self._obstacle = ""
