@@ -77,7 +77,9 @@ def contest(
         print(*runs_table(results).lines(), "", *filter(None, [headline(results), *notes(results)]), sep="\n")
         print(f"Wrote {out / files.REPORT}")
         # A method that nobody asked for by name may lack its model without spoiling the exit status.
-        failed = [r for r in results.runs if r.failure and (runs or not obstacle(r.name, match.batch.settings))]
+        failed = [
+            r for r in results.runs if r.failure and (runs or not obstacle(r.name, match.batch.settings))
+        ]
         for each in failed:
             complain(f"{each.name} failed: {each.failure}")
         if failed:

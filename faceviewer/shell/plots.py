@@ -64,6 +64,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.setBackground(colours.window)
         for side, title in zip(("bottom", "left"), self._titles):
             axis = self.getAxis(side)
+            axis.setZValue(-1000)  # it draws the grid, which belongs under the curves
             axis.enableAutoSIPrefix(False)
             axis.setPen(colours.line)
             axis.setTextPen(colours.muted)

@@ -106,7 +106,10 @@ def test_landmark_files_judge_a_pose_and_never_mend_it(run, monkeypatch):
         write_table(Path(f"set/queries/q{person}.csv"), ["name", "x", "y", "z"], table)
     assert run("contest set --out out --runs blind,toy") == 1
     assert "no face" in rows("out/runs.csv", "run")["blind"]["failure"]
-    judged = [(row["pose_right"], row["pose_judged_by"]) for _, row in sorted(rows("out/queries.csv", "query").items())]
+    judged = [
+        (row["pose_right"], row["pose_judged_by"])
+        for _, row in sorted(rows("out/queries.csv", "query").items())
+    ]
     assert judged == [("yes", "landmarks"), ("no", "landmarks")]
     assert rows("out/runs.csv", "run")["toy"]["poses_corrected"] == "0"
 
@@ -145,12 +148,16 @@ def test_it_refuses_before_any_work_and_overwrites_only_its_own(run, capsys):
 def test_namesakes_in_the_queries_the_gallery_and_training_are_kept_apart(run):
     for person in "01":
         Path(f"set/queries/q{person}.ply").rename(f"set/queries/g{person}.ply")
-    write_table(Path("set/labels.csv"), ["file", "person"], [("g0.ply", "A"), ("g1.ply", "B"), ("t.ply", "B")])
+    write_table(
+        Path("set/labels.csv"), ["file", "person"], [("g0.ply", "A"), ("g1.ply", "B"), ("t.ply", "B")]
+    )
     scans = read_set(Path("set"), Options())
     assert [entry.name for entry in scans.queries] == ["queries/g0.ply", "queries/g1.ply"]
     (unknown,) = training_overlap(scans, {"g0.ply": "another hash"})
     assert "do not say who is in 1 of the 1" in unknown
-    people, files = training_overlap(scans, {"t.ply": "another hash", "x.ply": scans.contents["gallery/g0.ply"]})
+    people, files = training_overlap(
+        scans, {"t.ply": "another hash", "x.ply": scans.contents["gallery/g0.ply"]}
+    )
     assert (people.endswith(": A, B."), files.endswith(": gallery/g0.ply.")) == (True, True)
 
 

@@ -25,7 +25,9 @@ def label(driver, items, cells_of):
 def evaluating(start, folder, *, labelled=True):
     driver = start(folder)
     if labelled:
-        label(driver, driver.session.items, lambda path: {"person": path.name[:12], "split": path.parent.name})
+        label(
+            driver, driver.session.items, lambda path: {"person": path.name[:12], "split": path.parent.name}
+        )
     driver.window.switch_to("Evaluate")
     driver.settle()
     return driver, driver.window.workspace
@@ -86,5 +88,3 @@ def test_new_labels_score_the_same_lists_again_and_another_split_drops_them(star
     assert workspace.runs.grid.cells.rows[0]["rr"].value == pytest.approx(2 / 3)
     label(driver, [driver.item("02-open-mouth")], lambda _: {"split": "gallery"})
     assert (workspace.scoring.scored, workspace.tabs.isVisible()) == (None, False)
-
-

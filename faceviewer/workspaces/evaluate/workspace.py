@@ -14,7 +14,7 @@ from facecore.retrieval.report import write_report
 from faceviewer.shell import dialogs
 from faceviewer.shell.actions import Action, Entries
 from faceviewer.shell.item import Item
-from faceviewer.shell.widgets import button, column, label, row, tabs
+from faceviewer.shell.widgets import button, column, label, tabs
 from faceviewer.shell.workspace import NO_SCANS, Context, Workspace
 from faceviewer.viewport.view import Viewport
 from faceviewer.words import counted, sentence
@@ -56,7 +56,8 @@ class EvaluateWorkspace(Workspace):
             self.panel.widget,
             self.warning,
             self.start,
-            row(self._load, self._save),
+            self._load,
+            self._save,
             stretch=self.panel.widget,
         )
 

@@ -10,7 +10,12 @@ from facecore.retrieval.results import Results, Run
 
 
 def hold(
-    contest: Contest, names: Sequence[str], loaded: Sequence[Run], far: float, folder: Path, facts: Mapping[str, str]
+    contest: Contest,
+    names: Sequence[str],
+    loaded: Sequence[Run],
+    far: float,
+    folder: Path,
+    facts: Mapping[str, str],
 ) -> Results:
     """An interruption still writes the report, with the runs that are done."""
     record, done, yaws = record_of(contest, facts), [], {}
