@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.interpolate import CubicSpline
 from scipy.spatial.transform import Rotation
 
 from clips import average_68, filmed, shape_error
 from facecore.errors import FaceError
-from facecore.reconstruct.motion import Scene, recover_motion, recovery
+from facecore.reconstruct.motion import Scene, bases, recover_motion, recovery
 from facecore.reconstruct.motion.factorisation import factorise
 
 
@@ -103,3 +104,13 @@ def test_a_still_picture_gives_no_depth():
 def test_too_few_frames_or_points_are_refused(part):
     with pytest.raises(FaceError, match="3 or more frames that share 6 or more points"):
         recover_motion(filmed(drawn=False).tracks[part])
+
+
+def test_a_trackers_drift_does_not_bend_the_face(monkeypatch):
+    """A tracker carries the errors of the marked frames into those between them."""
+    clip = filmed(40, drawn=False)
+    errors = np.random.default_rng(0).normal(0, 0.3, (14, 68, 2))
+    tracks = clip.tracks + CubicSpline(range(0, 40, 3), errors)(range(40))
+    guarded = shape_error(recover_motion(tracks).scene.shapes, clip.shapes)
+    monkeypatch.setattr(bases, "DRIFT", 0)
+    assert guarded < 1 < shape_error(recover_motion(tracks).scene.shapes, clip.shapes)

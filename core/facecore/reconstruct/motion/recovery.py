@@ -1,24 +1,19 @@
-"""From tracks to a scene, with as many bases as they support."""
+"""From tracks to an upright scene."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
 from facecore.arrays import Array
 from facecore.errors import FaceError
 from facecore.io.progress import Progress, unwatched
+from facecore.reconstruct.motion.bases import best_scene
 from facecore.reconstruct.motion.facing import checked_turn, upright
-from facecore.reconstruct.motion.factorisation import factorise, filled
-from facecore.reconstruct.motion.refinement import freedom, locate, misses, noise_of, refine
-from facecore.reconstruct.motion.scene import Scene, radius
+from facecore.reconstruct.motion.refinement import locate, noise_of
+from facecore.reconstruct.motion.scene import Scene
 
-FEWEST_FRAMES, FEWEST_POINTS, MOST_BASES = 3, 6, 8
+FEWEST_FRAMES, FEWEST_POINTS = 3, 6
 LEARNING_FRAMES = 200  # the bases come from this many at most, and are then located in all
-WORTH_A_BASIS = 2.5  # its gain for each unknown, in variances of the noise; on pure noise it gains under 2
-FINEST = 2e-5  # noise, in radii, below which no further basis is sought
-TRIAL_STEPS, STEPS = 5, 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +23,7 @@ class Motion:
     scene: Scene  # upright, in mm of an average face; deformations have weights of unit variance
     residuals: Array  # (frames,) mean pixels from the tracks to the projected shape
     noise: float  # pixels, on each axis
-    noise_by_count: tuple[float, ...]  # with 1, 2, ... bases; the last may be one that was turned down
+    noise_by_count: tuple[float, ...]  # with 1, 2, ... bases
     turn_degrees: float
 
 
@@ -37,7 +32,7 @@ def recover_motion(tracks: Array, average: Array | None = None, progress: Progre
     tracks = np.where(np.isfinite(tracks).all(axis=2, keepdims=True), tracks, np.nan)
     frames, points = _usable(tracks)
     learning = tracks[np.ix_(frames, points)]
-    scene, noises = _best_scene(learning, progress)
+    scene, noises = best_scene(learning, progress)
     average = None if average is None else average[points]
     turn, noise = checked_turn(scene, learning, average), noise_of(scene, learning)
     scene = upright(_standardised(scene), average)
@@ -80,37 +75,6 @@ def _usable(tracks: Array) -> tuple[Array, Array]:
         if len(frames) >= FEWEST_FRAMES:
             return frames, points
     raise FaceError(f"depth needs {FEWEST_FRAMES} or more frames that share {FEWEST_POINTS} or more points")
-
-
-def _best_scene(tracks: Array, progress: Progress) -> tuple[Scene, tuple[float, ...]]:
-    frames, points, _ = tracks.shape
-    report = partial(progress, "Finding the bases")
-    scene = refine(factorise(filled(tracks), 1), tracks, STEPS, partial(report, 0, MOST_BASES))
-    noises = [noise_of(scene, tracks)]
-    for count in range(2, MOST_BASES + 1):
-        if noises[-1] < FINEST * radius(tracks) or freedom(tracks, count) < 3 * points + frames:
-            break
-        richer = _with_another_basis(scene, tracks, partial(report, count - 1, MOST_BASES))
-        gain = np.sum(misses(scene, tracks) ** 2 - misses(richer, tracks) ** 2)
-        if not gain > WORTH_A_BASIS * noise_of(richer, tracks) ** 2 * (3 * points + frames):
-            return scene, (*noises, noise_of(richer, tracks))
-        scene = refine(richer, tracks, STEPS, partial(report, count, MOST_BASES))
-        noises.append(noise_of(scene, tracks))
-    return scene, tuple(noises)
-
-
-def _with_another_basis(scene: Scene, tracks: Array, between_steps: Callable[[], None]) -> Scene:
-    """The closed form is brittle under noise, so it competes with a basis made of what the scene misses."""
-    wanted, count = misses(scene, tracks), len(scene.bases) + 1
-    lifted = np.einsum("fpia,fpi->fpa", scene.slopes()[1], wanted) / scene.scales[:, None, None] ** 2
-    left, strengths, right = np.linalg.svd(lifted.reshape(len(tracks), -1), full_matrices=False)
-    root = np.sqrt(len(tracks))
-    bases = np.vstack([scene.bases, strengths[0] / root * right[0].reshape(1, -1, 3)])
-    starts = [replace(scene, bases=bases, weights=np.c_[scene.weights, root * left[:, 0]])]
-    if 3 * count < min(2 * len(tracks), tracks.shape[1]):
-        starts.append(factorise(scene.projected() + wanted, count))
-    trials = [refine(start, tracks, TRIAL_STEPS, between_steps) for start in starts]
-    return min(trials, key=lambda trial: noise_of(trial, tracks))
 
 
 def _standardised(scene: Scene) -> Scene:

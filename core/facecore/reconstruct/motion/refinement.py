@@ -12,7 +12,7 @@ from facecore.reconstruct.motion.scene import POSE, Y_DOWN, Scene, nearest_rotat
 # Gaussian priors, in radii of the face. They weigh as much as the noise does, so exact tracks stay exact.
 MEAN_SPREAD, DEFORMATION_SPREAD, PERSPECTIVE_SPREAD = 1.0, 0.02, 0.1
 EXACT = 1e-9  # noise, in radii, that only rounding explains
-SETTLED = 3e-4  # a step that gains less than this share of the cost is the last
+SETTLED = 1e-3  # a step that gains less than this share of the cost is the last
 
 
 def misses(scene: Scene, tracks: Array) -> Array:
