@@ -1,5 +1,6 @@
 """Named points on a face, and the schemes that list them."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
@@ -48,6 +49,7 @@ STANDARD = (
     *_midline("gnathion", "Lowest point of the chin", -77, -27),
 )
 NOSE_TIP = "pronasale"
+_SIDES = {"r": "l", "l": "r", "right": "left", "left": "right"}
 
 SCHEMES = {
     "12": tuple(point.name for point in STANDARD[:12]),
@@ -91,3 +93,9 @@ def positions(landmarks: Landmarks, names: Iterable[str] | None = None) -> Array
     """An (n, 3) array of the named points, or of all, with NaN for those that are missing or absent."""
     points = (landmarks.get(name, Point(None)) for name in (landmarks if names is None else names))
     return np.array([point.position or (np.nan,) * 3 for point in points], float).reshape(-1, 3)
+
+
+def opposite(name: str, other: str) -> bool:
+    """Whether two names differ only in their side."""
+    words, others = (re.split(r"[\W_]+", text.lower()) for text in (name, other))
+    return others == [_SIDES.get(word, word) for word in words]

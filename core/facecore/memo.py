@@ -12,7 +12,7 @@ Result = TypeVar("Result")
 def built_once(build: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Keep the last few results. Unlike with `lru_cache` alone, latecomers wait for the first caller."""
     lock = threading.Lock()
-    remembered: Callable[..., Result] = functools.lru_cache(maxsize=4)(build)
+    remembered: Callable[..., Result] = functools.lru_cache(maxsize=6)(build)
 
     @functools.wraps(build)
     def ask(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from faceviewer.cli import contest, convert, features, housekeeping, reconstruct, retrieval, scans, window
+from faceviewer.cli import contest, convert, features, housekeeping, models, reconstruct, retrieval, scans, window
 from faceviewer.cli.terminal import complain
 
 app = typer.Typer(
@@ -21,6 +21,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "align": scans.align,
     "landmark": scans.landmark,
     "features": features.features,
+    "train": models.train,
+    "fit": models.fit,
     "rank": retrieval.rank,
     "evaluate": retrieval.evaluate,
     "contest": contest.contest,

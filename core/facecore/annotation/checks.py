@@ -7,10 +7,9 @@ import numpy as np
 from facecore.annotation.importing import OFF_SCAN_MM
 from facecore.arrays import Array
 from facecore.geometry.surface import Surface
-from facecore.landmarks import Landmarks, positions
+from facecore.landmarks import Landmarks, opposite, positions
 
 UNLIKELY_MM, UNLIKELY_DEVIATIONS = 10.0, 3.0
-_SIDES = {"r": "l", "l": "r", "right": "left", "left": "right"}
 
 
 def check(points: Landmarks, expected: Landmarks, surface: Surface, mm_per_unit: float) -> dict[str, str]:
@@ -35,11 +34,7 @@ def _slip(name: str, expected: Landmarks, distances: Array) -> str | None:
     own, nearest = distances[names.index(name)], names[np.nanargmin(distances)]
     unlikely = own > max(UNLIKELY_MM, UNLIKELY_DEVIATIONS * error)
     if own > max(UNLIKELY_MM / 2, 2.5 * np.nanmin(distances), 1.3 * error):
-        if _words(nearest) == [_SIDES.get(word, word) for word in _words(name)]:
+        if opposite(name, nearest):
             return "left and right are swapped"
         return f"out of order: this is where {nearest} belongs"
     return f"unlikely for this face: {own:.0f} mm from where it is expected" if unlikely else None
-
-
-def _words(name: str) -> list[str]:
-    return re.split(r"[\W_]+", name.lower())

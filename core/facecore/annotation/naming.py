@@ -64,8 +64,8 @@ def suggest_mapping(specimen: Specimen, names: Sequence[str]) -> Suggestion:
             _match(found, given, known, key=_spelling)
         certain = all(name in found for name, point in specimen.landmarks.items() if point.position)
     if not certain:
-        _match(found, given, names, key=_meaning)
-        _match(found, given, SCHEMES["26"], key=_meaning)
+        _match(found, given, names, key=meaning)
+        _match(found, given, SCHEMES["26"], key=meaning)
         if not found and len(given) == len(names) and _only_numbered(given):
             found = dict(zip(given, names))
     return Suggestion({name: found.get(name) for name in given}, certain)
@@ -100,7 +100,7 @@ def _words(name: str) -> frozenset[str]:
 _STEMS = {_words(synonym): stem for stem, synonyms in _SYNONYMS.items() for synonym in (stem, *synonyms)}
 
 
-def _meaning(name: str) -> str:
+def meaning(name: str) -> str:
     """The standard name that a name is known to stand for, or an empty string."""
     words = _words(name)
     stem = _STEMS.get(words.difference(_SIDES))

@@ -1,9 +1,13 @@
 """Landmarks proposed by the model fit."""
 
+from collections.abc import Sequence
+from facecore.arrays import Array
+from facecore.model.face import FaceFit
 from dataclasses import dataclass
 
 import numpy as np
 
+from facecore.annotation.naming import meaning
 from facecore.annotation.schemes import Scheme
 from facecore.geometry.transforms import transform
 from facecore.landmarks import Landmarks, Point, Source, positions
@@ -16,7 +20,7 @@ SLIP_MM = 28.0  # a point this far from its proposal is a slip, which the others
 
 @dataclass(frozen=True, eq=False)
 class AnchoredScheme:
-    """Those points of a scheme that the model knows by name, or whose typical place the scheme gives."""
+    """Those points of a scheme that the model knows by some name, or whose typical place the scheme gives."""
 
     names: tuple[str, ...]
     anchors: Anchors
@@ -30,11 +34,9 @@ def anchored(scheme: Scheme, model: ShapeModel) -> AnchoredScheme:
             found[point.name] = model.anchors([point.name])
         elif point.typical:
             found[point.name] = model.anchor_near(np.array(point.typical))
-    parts = [model.anchors([]), *found.values()]
-    anchors = Anchors(
-        np.vstack([part.corners for part in parts]), np.vstack([part.weights for part in parts])
-    )
-    return AnchoredScheme(tuple(found), anchors)
+        elif meaning(point.name) in model.landmark_names:
+            found[point.name] = model.anchors([meaning(point.name)])
+    return AnchoredScheme(tuple(found), Anchors.joined(found.values()))
 
 
 def propose(subject: Subject, scheme: Scheme, confirmed: Landmarks | None = None) -> dict[str, Point]:
@@ -46,13 +48,16 @@ def propose(subject: Subject, scheme: Scheme, confirmed: Landmarks | None = None
     known, matrix = anchored(scheme, subject.model), subject.pose.matrix
     if matrix is None or not known.names:
         return proposals
-    fit, to_file = subject.fit, np.linalg.inv(matrix)
-    given = {name: point for name, point in (confirmed or {}).items() if point.confirmed}
-    places = transform(matrix, positions(given, known.names))
-    pinned = np.flatnonzero(np.linalg.norm(places - fit.places(known.anchors), axis=1) < SLIP_MM)
-    if len(pinned):
-        fit = fit.pinned(known.anchors[pinned], places[pinned])
-    return proposals | dict(zip(known.names, fit.landmarks(known.anchors, to_file)))
+    fit = through(subject.fit, known.names, known.anchors, confirmed or {}, matrix)
+    return proposals | dict(zip(known.names, fit.landmarks(known.anchors, np.linalg.inv(matrix))))
+
+
+def through(fit: FaceFit, names: Sequence[str], anchors: Anchors, points: Landmarks, to_upright: Array) -> FaceFit:
+    """The fit again, through those of the named points that are confirmed and are no slips."""
+    given = {name: point for name, point in points.items() if point.confirmed}
+    places = transform(to_upright, positions(given, names))
+    pinned = np.flatnonzero(np.linalg.norm(places - fit.places(anchors), axis=1) < SLIP_MM)
+    return fit.pinned(anchors[pinned], places[pinned]) if len(pinned) else fit
 
 
 def overlaid(proposals: Landmarks, own: Landmarks) -> dict[str, Point]:

@@ -1,6 +1,6 @@
 """How a scan's points lie on the deformed skin, and the linear equations that follow."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -12,25 +12,28 @@ POSE = 7  # turn, shift and growth come before the modes in every vector of para
 
 @dataclass(frozen=True, eq=False)
 class Contact:
-    """Each scan point belongs to the sample under it, so holes and borders pull on nothing."""
-
     points: Array  # (samples, 3): the deformed skin
     normals: Array  # (samples, 3)
-    gaps: Array  # (samples,): the robust mean height of its scan points, in mm
+    gaps: Array  # (samples,): the height of the scan above each, in mm
     inlying: Array  # (samples,): from 0 (unseen or covered) to 1
-    partners: Array  # (scan points,): the sample under each, or -1
-    heights: Array  # (scan points,): above that sample, in mm
+    seen: Array  # (samples,): False over a hole, and beyond the scan's border
+    partners: Array = field(default_factory=lambda: np.empty(0, int))  # the sample under each scan point, or -1
+    heights: Array = field(default_factory=lambda: np.empty(0))  # of each scan point above that sample, in mm
 
 
-def touch(skin: Skin, coefficients: Array, points: Array, nearest: Array, tolerance: float) -> Contact:
-    """Pair up points in the model's frame. `nearest` holds a guess for each, and is improved in place."""
-    moves = skin.modes.reshape(-1, len(coefficients)) @ coefficients.astype(np.float32)
-    surface = skin.points + moves.reshape(-1, 3)
-    normals = _normals(surface, skin.neighbours, skin.tangents)
+def touch(skin: Skin, surface: Array, points: Array, nearest: Array, tolerance: float) -> Contact:
+    """Each scan point belongs to the sample under it, so holes and borders pull on nothing.
+
+    All is in the model's frame. `nearest` holds a guess for each point, and is improved in place.
+    """
+    normals = normals_of(skin, surface)
     partners, heights = _settle(points, nearest, surface, normals, skin.neighbours, skin.spacing)
-    return Contact(
-        surface, normals, *_average(partners, heights, skin.neighbours, tolerance), partners, heights
-    )
+    gaps, inlying = _average(partners, heights, skin.neighbours, tolerance)
+    return Contact(surface, normals, gaps, inlying, inlying > 0, partners, heights)
+
+
+def normals_of(skin: Skin, surface: Array) -> Array:
+    return _normals(surface, skin.neighbours, skin.tangents)
 
 
 def normal_equations(skin: Skin, contact: Contact, noise: float) -> tuple[Array, Array]:

@@ -11,7 +11,7 @@ from facecore.geometry.transforms import scaling, similarity_modes, transform
 from facecore.geometry.voxels import Voxels
 from facecore.landmarks import Point, Source, position_of
 from facecore.memo import built_once
-from facecore.model.fit import SIZE, Estimate, Fit, Pins, fit_skin
+from facecore.model.fit import PIN_NOISE_MM, SIZE, Estimate, Fit, Pins, fit_skin
 from facecore.model.shape import Anchors, Region, ShapeModel
 from facecore.model.skin import Skin, sample_skin
 from facecore.scan import Scan
@@ -45,12 +45,19 @@ class FaceFit:
     points: Array  # of the upright scan, thinned
     rough: Fit
     fine: Fit
+    pins: Pins | None = None
 
-    def pinned(self, anchors: Anchors, points: Array) -> "FaceFit":
+    @property
+    def residual_mm(self) -> float:
+        """The root mean square gap between the scan and the skin, without the outliers."""
+        contact = self.fine.contact
+        return float(np.sqrt(contact.inlying @ contact.gaps**2 / max(contact.inlying.sum(), 1)))
+
+    def pinned(self, anchors: Anchors, points: Array, noise_mm: float = PIN_NOISE_MM) -> "FaceFit":
         """The fit once these places on the model are known to lie at these upright points."""
-        pins, spread = Pins(anchors, points, self.model), self.fine.prior[SIZE] ** -0.5
-        fine = fit_skin(_skins(self.model)[1], self.points, self.fine.estimate, PINNED_STEPS, spread, pins)
-        return replace(self, fine=fine)
+        pins, spread = Pins(anchors, points, self.model, noise_mm), self.fine.prior[SIZE] ** -0.5
+        fine = fit_skin(skins_of(self.model)[1], self.points, self.fine.estimate, PINNED_STEPS, spread, pins)
+        return replace(self, fine=fine, pins=pins)
 
     def likelihood(self) -> Likelihood:
         """With pose and expression marginalised out, and size too where it is not known."""
@@ -64,6 +71,11 @@ class FaceFit:
         person = slice(SIZE, SIZE + 1 + len(fit.estimate.identity))
         spread = (kept / np.sqrt(fit.prior))[person]
         return Likelihood(precision[person, person] * np.outer(spread, spread), information[person] * spread)
+
+    def vertices(self, estimate: Estimate | None = None) -> Array:
+        """The whole face in the upright frame, at the end of the fit or at one of its steps."""
+        estimate = estimate or self.fine.estimate
+        return transform(np.linalg.inv(estimate.pose), self.model.vertices(estimate.identity, estimate.expression))
 
     def places(self, anchors: Anchors) -> Array:
         """In the upright frame."""
@@ -97,7 +109,7 @@ class FaceFit:
 
 def fit_face(upright: Scan, model: ShapeModel, *, size: float = 1.0, size_known: bool = True) -> FaceFit:
     """Fit a scan that is roughly in the upright frame, and roughly `size` times the average."""
-    rough_skin, fine_skin = _skins(model)
+    rough_skin, fine_skin = skins_of(model)
     points = surface_points(upright, 0.5 * FINE_MM * size)
     points = points[fine_skin.grid.lookup(points / size) >= 0]
     few, many = (Voxels(points, 0.6 * skin.spacing * size).means for skin in (rough_skin, fine_skin))
@@ -110,6 +122,6 @@ def fit_face(upright: Scan, model: ShapeModel, *, size: float = 1.0, size_known:
 
 
 @built_once
-def _skins(model: ShapeModel) -> tuple[Skin, Skin]:
+def skins_of(model: ShapeModel) -> tuple[Skin, Skin]:
     every_mode = model.identity.shape[2], model.expression.shape[2]
     return sample_skin(model, ROUGH_MM, ROUGH_MODES, TRUST), sample_skin(model, FINE_MM, every_mode, TRUST)

@@ -1,7 +1,8 @@
 """Fitting a model's skin to points from a given pose, by robust Gauss-Newton steps."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
@@ -36,20 +37,21 @@ class Pins:
     anchors: Anchors
     points: Array  # (n, 3), in the frame of the scan's points
     model: ShapeModel
+    noise_mm: float = PIN_NOISE_MM
 
     def normal_equations(self, skin: Skin, pose: Array, coefficients: Array) -> tuple[Array, Array]:
         identity = self.anchors.on(self.model.identity)[..., : skin.identity_modes]
         expression = self.anchors.on(self.model.expression)[..., : len(coefficients) - skin.identity_modes]
         modes = np.dstack([identity, expression])
-        places = self.anchors.on(self.model.mean) + modes @ coefficients
-        rows = np.dstack([similarity_modes(places), modes]).reshape(places.size, -1) / PIN_NOISE_MM
-        return rows.T @ rows, rows.T @ (transform(pose, self.points) - places).ravel() / PIN_NOISE_MM
+        places = self.anchors.at(self.model.mean) + modes @ coefficients
+        rows = np.dstack([similarity_modes(places), modes]).reshape(places.size, -1) / self.noise_mm
+        return rows.T @ rows, rows.T @ (transform(pose, self.points) - places).ravel() / self.noise_mm
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
     trace: tuple[Estimate, ...]  # the start first, the answer last
-    contact: Contact  # as the last step saw it
+    contacts: tuple[Contact, ...]  # as each step saw it
     prior: Array  # the precision of each parameter: pose, log size, identity, expression
     precision: Array  # of the data alone
     information: Array  # the data's log-likelihood of x is information·x - x·precision·x / 2
@@ -57,6 +59,14 @@ class Fit:
     @property
     def estimate(self) -> Estimate:
         return self.trace[-1]
+
+    @property
+    def contact(self) -> Contact:
+        return self.contacts[-1]
+
+
+# From a step's number, its pose and its deformed samples to their contact and their noise in mm.
+Pairing: TypeAlias = Callable[[int, Array, Array], tuple[Contact, float]]
 
 
 def fit_skin(
@@ -68,17 +78,30 @@ def fit_skin(
     pins: Pins | None = None,
 ) -> Fit:
     """Each step gives, in mm, the height beyond which a point is an outlier and a sample's noise."""
+    nearest = skin.grid.lookup(transform(start.pose, points))
+
+    def pair(step: int, pose: Array, surface: Array) -> tuple[Contact, float]:
+        tolerance, noise = steps[step]
+        return touch(skin, surface, transform(pose, points), nearest, tolerance), noise
+
+    return descend(skin, pair, start, len(steps), size_spread, pins)
+
+
+def descend(
+    skin: Skin, pair: Pairing, start: Estimate, steps: int, size_spread: float, pins: Pins | None = None
+) -> Fit:
+    """The likeliest pose and coefficients, however the skin is paired with the scan."""
     kinds = skin.identity_modes, skin.modes.shape[2] - skin.identity_modes
     coefficients = np.zeros(sum(kinds))
     coefficients[: len(start.identity)] = start.identity
     coefficients[kinds[0] : kinds[0] + len(start.expression)] = start.expression
     prior = np.concatenate([_STEADYING, [size_spread**-2], np.ones(len(coefficients))])
-    nearest = skin.grid.lookup(transform(start.pose, points))
 
-    trace = [start]
-    for tolerance, noise in steps:
+    trace, contacts = [start], []
+    for number in range(steps):
         pose = trace[-1].pose
-        contact = touch(skin, coefficients, transform(pose, points), nearest, tolerance)
+        contact, noise = pair(number, pose, skin.shaped(coefficients))
+        contacts.append(contact)
         precision, gradient = normal_equations(skin, contact, noise)
         if pins:
             pinned, pull = pins.normal_equations(skin, pose, coefficients)
@@ -88,4 +111,4 @@ def fit_skin(
         coefficients = coefficients + step[POSE:]
         pose = small_similarity(-step[:POSE]) @ pose
         trace.append(Estimate(pose, coefficients[: kinds[0]], coefficients[kinds[0] :]))
-    return Fit(tuple(trace), contact, prior, precision, gradient + precision @ now)
+    return Fit(tuple(trace), tuple(contacts), prior, precision, gradient + precision @ now)

@@ -1,12 +1,13 @@
 """A linear model of faces."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from facecore.arrays import Array
 from facecore.errors import FaceError
@@ -26,6 +27,15 @@ class Anchors:
 
     corners: Array  # (n, 3) vertex indices
     weights: Array  # (n, 3) barycentric coordinates
+    # (n, 3) in mm. People place some landmarks off the smooth skin, such as the corners of shut eyes.
+    offsets: Array = field(default_factory=lambda: np.zeros(3))
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "offsets", np.broadcast_to(self.offsets, self.corners.shape))
+
+    def at(self, vertices: Array) -> Array:
+        """The places on an upright face."""
+        return np.asarray(self.on(vertices) + self.offsets)
 
     def on(self, values: Array) -> Array:
         """Per-vertex values of any shape, interpolated at the anchors."""
@@ -33,8 +43,18 @@ class Anchors:
             np.einsum("nc,nc...->n...", self.weights.astype(values.dtype), values[self.corners])
         )
 
+    def matrix(self, vertices: int) -> sparse.csr_array:
+        """`on`, as a matrix."""
+        cells = np.arange(len(self.corners)).repeat(3), self.corners.ravel()
+        return sparse.csr_array((self.weights.ravel(), cells), (len(self.corners), vertices))
+
     def __getitem__(self, chosen: Array | list[int]) -> "Anchors":
-        return Anchors(self.corners[chosen], self.weights[chosen])
+        return Anchors(self.corners[chosen], self.weights[chosen], self.offsets[chosen])
+
+    @classmethod
+    def joined(cls, parts: Iterable["Anchors"]) -> "Anchors":
+        every = [cls(np.empty((0, 3), int), np.empty((0, 3))), *parts]
+        return cls(*map(np.vstack, zip(*(vars(part).values() for part in every))))
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +86,7 @@ class ShapeModel:
     def place(self, anchors: Anchors, identity: Array, expression: Array) -> Array:
         """Where some anchors lie on that face, without working out the rest of it."""
         return np.asarray(
-            anchors.on(self.mean)
+            anchors.at(self.mean)
             + anchors.on(self.identity)[..., : len(identity)] @ identity
             + anchors.on(self.expression)[..., : len(expression)] @ expression
         )
@@ -85,11 +105,18 @@ class ShapeModel:
         return candidates[[int(np.linalg.norm(candidates.on(self.mean) - place, axis=1).argmin())]]
 
     @cached_property
+    def deviations(self) -> Array:
+        """How far one standard deviation of each identity mode moves a vertex, as a root mean square in mm."""
+        return np.asarray(np.sqrt(np.einsum("nck,nck->k", self.identity, self.identity) / len(self.mean)))
+
+    @cached_property
     def fingerprint(self) -> str:
         """Changes whenever the model would give another result."""
         digest = hashlib.sha256(repr((self.size_spread, self.landmark_names)).encode())
-        anchors = self.landmark_anchors
-        surface = self.mean, self.triangles, self.region, anchors.corners, anchors.weights
-        for array in (*surface, self.identity, self.expression):
+        for array in self._arrays():
             digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()
+
+    def _arrays(self) -> list[Array]:
+        anchors = vars(self.landmark_anchors).values()
+        return [self.mean, self.triangles, self.region, self.identity, self.expression, *anchors]

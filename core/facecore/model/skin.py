@@ -19,6 +19,7 @@ FOLD_MM = 3.0  # samples count as twice this much farther apart when they face o
 @dataclass(frozen=True, eq=False)
 class Skin:
     spacing: float
+    anchors: Anchors  # of the samples
     points: Array  # (n, 3) on the mean face
     normals: Array  # (n, 3)
     modes: Array  # (n, 3, k) float32: identity, then expression
@@ -28,6 +29,10 @@ class Skin:
     neighbours: Array  # (n, NEIGHBOURS)
     tangents: Array  # (n, 2, NEIGHBOURS): weights of the neighbours' offsets that give two tangents
     grid: ClosestGrid
+
+    def shaped(self, coefficients: Array) -> Array:
+        moves = self.modes.reshape(-1, len(coefficients)) @ coefficients.astype(np.float32)
+        return np.asarray(self.points + moves.reshape(-1, 3))
 
 
 def sample_skin(
@@ -47,6 +52,7 @@ def sample_skin(
     region = model.region[anchors.corners[:, 0]]
     return Skin(
         spacing=spacing,
+        anchors=anchors,
         points=points,
         normals=normals,
         modes=np.ascontiguousarray(np.dstack([anchors.on(identity), anchors.on(expression)])),

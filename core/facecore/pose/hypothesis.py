@@ -99,7 +99,7 @@ def settled(hypothesis: Hypothesis, template: Template) -> Hypothesis:
             template.model.size_spread,
             hypothesis.pins,
         )
-        fit = replace(fit, trace=earlier + fit.trace[1:])
+        fit = replace(fit, trace=earlier + fit.trace[1:], contacts=hypothesis.fit.contacts + fit.contacts)
         hypothesis = replace(hypothesis, fit=fit, evidence=weigh(template, cloud, fit))
     return hypothesis
 

@@ -17,6 +17,7 @@ class Example:
     landmarks: Mapping[str, Array]  # those that a person confirmed, and that passed the checks
     registered: Array  # (n, 3): the built-in face's vertices, laid on the scan
     seen: Array  # (n,): which of them have scanned skin under them
+    name: str = ""
 
 
 class Learner(Protocol):

@@ -14,7 +14,7 @@ import numpy as np
 from facecore.arrays import Array, NamedArrays
 from facecore.methods.fused.population import Population
 from facecore.methods.protocol import Subject
-from facecore.model.face import Likelihood
+from facecore.model.face import FaceFit, Likelihood
 
 MOST_TO_LEARN_FROM = 1000
 
@@ -26,6 +26,9 @@ class Fused:
     summary: ClassVar[str] = "Fits the face model, and scores how much likelier one face is than two"
     accepts: ClassVar[Literal["scans"]] = "scans"
     adapts: ClassVar[bool] = True
+
+    def fit(self, subject: Subject) -> FaceFit:
+        return subject.fit
 
     def describe(self, subject: Subject) -> NamedArrays:
         likelihood = subject.fit.likelihood()
