@@ -6,7 +6,17 @@ from typing import Annotated
 
 import typer
 
-from faceviewer.cli import contest, convert, features, housekeeping, models, reconstruct, retrieval, scans, window
+from faceviewer.cli import (
+    contest,
+    convert,
+    features,
+    housekeeping,
+    models,
+    reconstruct,
+    retrieval,
+    scans,
+    window,
+)
 from faceviewer.cli.terminal import complain
 
 app = typer.Typer(

@@ -5,7 +5,18 @@ from typing import Annotated
 
 import typer
 
-from faceviewer.cli.options import Init, Jobs, Model, NoCache, Paths, Poses, ProjectFolder, Units, check_folder, usage
+from faceviewer.cli.options import (
+    Init,
+    Jobs,
+    Model,
+    NoCache,
+    Paths,
+    Poses,
+    ProjectFolder,
+    Units,
+    check_folder,
+    usage,
+)
 from faceviewer.words import counted
 
 
@@ -57,7 +68,10 @@ def fit(
 
     check_folder(out)
     with usage():
-        options, chosen = Options(units, model, init, jobs, not no_cache, project, poses), fitting_method(method)
+        options, chosen = (
+            Options(units, model, init, jobs, not no_cache, project, poses),
+            fitting_method(method),
+        )
     with Run(context, options) as run:
         written = write_fits(run.entries(paths), chosen, run.batch, out)
         print(f"Fitted {counted(written, 'scan')}. Wrote fitted/, registered/ and coefficients.csv in {out}")

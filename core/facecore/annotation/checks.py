@@ -1,7 +1,5 @@
 """Catching an annotator's slips as they happen."""
 
-import re
-
 import numpy as np
 
 from facecore.annotation.importing import OFF_SCAN_MM

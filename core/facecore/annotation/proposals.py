@@ -1,18 +1,18 @@
 """Landmarks proposed by the model fit."""
 
 from collections.abc import Sequence
-from facecore.arrays import Array
-from facecore.model.face import FaceFit
 from dataclasses import dataclass
 
 import numpy as np
 
 from facecore.annotation.naming import meaning
 from facecore.annotation.schemes import Scheme
+from facecore.arrays import Array
 from facecore.geometry.transforms import transform
 from facecore.landmarks import Landmarks, Point, Source, positions
 from facecore.memo import built_once
 from facecore.methods import Subject
+from facecore.model.face import FaceFit
 from facecore.model.shape import Anchors, ShapeModel
 
 SLIP_MM = 28.0  # a point this far from its proposal is a slip, which the others must not follow
@@ -52,7 +52,9 @@ def propose(subject: Subject, scheme: Scheme, confirmed: Landmarks | None = None
     return proposals | dict(zip(known.names, fit.landmarks(known.anchors, np.linalg.inv(matrix))))
 
 
-def through(fit: FaceFit, names: Sequence[str], anchors: Anchors, points: Landmarks, to_upright: Array) -> FaceFit:
+def through(
+    fit: FaceFit, names: Sequence[str], anchors: Anchors, points: Landmarks, to_upright: Array
+) -> FaceFit:
     """The fit again, through those of the named points that are confirmed and are no slips."""
     given = {name: point for name, point in points.items() if point.confirmed}
     places = transform(to_upright, positions(given, names))

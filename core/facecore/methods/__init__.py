@@ -10,7 +10,14 @@ DEFAULT_METHOD = "fused"
 METHODS = Registry[Method](
     "method",
     "facecore.methods",
-    {"fused": Fused(), "icp": SurfaceMatching(), **salient.RUNS, **radial.RUNS, **coefficients.RUNS, **photo.RUNS},
+    {
+        "fused": Fused(),
+        "icp": SurfaceMatching(),
+        **salient.RUNS,
+        **radial.RUNS,
+        **coefficients.RUNS,
+        **photo.RUNS,
+    },
 )
 
 __all__ = ["DEFAULT_METHOD", "METHODS", "Gallery", "Method", "Subject"]

@@ -84,7 +84,9 @@ class RobustPca(Coefficients):
         return f"PCA model from 12 landmarks, fitted by EM with outliers; {self.measure.replace('-', ' ')}"
 
     def fit(self, subject: Subject) -> FaceFit:
-        return fit_robustly(subject.upright, ROBUST_PCA.shape(subject.model), size_known=subject.pose.size_known)
+        return fit_robustly(
+            subject.upright, ROBUST_PCA.shape(subject.model), size_known=subject.pose.size_known
+        )
 
 
 class CoefficientGallery:

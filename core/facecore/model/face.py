@@ -75,7 +75,9 @@ class FaceFit:
     def vertices(self, estimate: Estimate | None = None) -> Array:
         """The whole face in the upright frame, at the end of the fit or at one of its steps."""
         estimate = estimate or self.fine.estimate
-        return transform(np.linalg.inv(estimate.pose), self.model.vertices(estimate.identity, estimate.expression))
+        return transform(
+            np.linalg.inv(estimate.pose), self.model.vertices(estimate.identity, estimate.expression)
+        )
 
     def places(self, anchors: Anchors) -> Array:
         """In the upright frame."""

@@ -72,7 +72,11 @@ def read_model(path: str | Path) -> Model:
 
 def write_model(path: Path, model: Model) -> None:
     check_replaceable(path)
-    write_sections(path, {"shape": packed(model) | {"version": np.array(SHAPE_VERSION)}, **model.sections})
+    write_sections(path, {"shape": shape_section(model), **model.sections})
+
+
+def shape_section(face: ShapeModel) -> NamedArrays:
+    return packed(face) | {"version": np.array(SHAPE_VERSION)}
 
 
 def check_replaceable(path: Path) -> None:
@@ -123,7 +127,11 @@ def unpacked(stored: NamedArrays) -> ShapeModel:
         size_spread=float(stored["size_spread"]),
         region=frozen(stored["region"]),
         landmark_names=tuple(stored["landmark_names"].tolist()),
-        landmark_anchors=Anchors(stored["landmark_corners"], stored["landmark_weights"], stored.get("landmark_offsets", np.zeros(3))),
+        landmark_anchors=Anchors(
+            stored["landmark_corners"],
+            stored["landmark_weights"],
+            stored.get("landmark_offsets", np.zeros(3)),
+        ),
         gestures=dict(zip(stored["gesture_names"].tolist(), stored["gestures"])),
     )
 

@@ -45,7 +45,7 @@ class ClosestPoints:
     def __init__(self, upright: Scan, spacing_mm: float) -> None:
         self.cloud, self._mixture = thin(upright, spacing_mm, outward=False), Mixture()
         self._tree = KDTree(self.cloud.points)
-        self._inside = np.append(np.logical_not(self.cloud.borders), False)  # the last stands for "none"
+        self._inside = np.append(~np.asarray(self.cloud.borders), False)  # the last stands for "none"
 
     def contact(self, skin: Skin, pose: Array, surface: Array) -> tuple[Contact, float]:
         on_scan, normals = transform(np.linalg.inv(pose), surface), normals_of(skin, surface)
@@ -64,5 +64,7 @@ def fit_robustly(upright: Scan, model: ShapeModel, *, size: float = 1.0, size_kn
     spread = model.size_spread if size_known else UNKNOWN_SIZE_SPREAD
     start = Estimate(scaling(1 / size), np.zeros(0), np.zeros(0))
     rough = descend(rough_skin, lambda _, *at: pairs.contact(rough_skin, *at), start, ROUGH_STEPS, spread)
-    fine = descend(fine_skin, lambda _, *at: pairs.contact(fine_skin, *at), rough.estimate, FINE_STEPS, spread)
+    fine = descend(
+        fine_skin, lambda _, *at: pairs.contact(fine_skin, *at), rough.estimate, FINE_STEPS, spread
+    )
     return FaceFit(model, size_known, pairs.cloud.points, rough, fine)

@@ -106,7 +106,7 @@ class ShapeModel:
 
     @cached_property
     def deviations(self) -> Array:
-        """How far one standard deviation of each identity mode moves a vertex, as a root mean square in mm."""
+        """The root mean square of how far each identity mode moves the vertices, in mm."""
         return np.asarray(np.sqrt(np.einsum("nck,nck->k", self.identity, self.identity) / len(self.mean)))
 
     @cached_property

@@ -85,7 +85,9 @@ def _heights(
     def stiffness(flat: Array) -> Array:
         heights = flat.reshape(-1, 3)
         lifts = np.einsum("ij,ij->i", at_samples @ heights, contact.normals)
-        return np.ravel(to_bumps @ (pushes * lifts[:, None]) + pinning @ heights + heights / level.freedom_mm**2)
+        return np.ravel(
+            to_bumps @ (pushes * lifts[:, None]) + pinning @ heights + heights / level.freedom_mm**2
+        )
 
     forces = np.ravel(to_bumps @ (pushes * contact.gaps[:, None]) + at_pins.T @ pulls)
     system = LinearOperator((len(forces), len(forces)), stiffness, dtype=float)

@@ -6,14 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from facecore.annotation.importing import OFF_SCAN_MM
 from facecore.arrays import Array
 from facecore.errors import FaceError
 from facecore.geometry.transforms import transform
 from facecore.landmarks import Landmarks, positions
 from facecore.methods import Subject
 from facecore.model.face import FaceFit
-from facecore.model.shape import Region, ShapeModel
+from facecore.model.shape import ShapeModel
 from facecore.model.warp import register
 from facecore.pose.verdict import Pose
 from facecore.project.analysis import Analysis
@@ -58,7 +57,9 @@ def annotated(analysis: Analysis) -> Annotated | None:
 def example_of(analysis: Analysis, scan: Annotated, face: ShapeModel) -> tuple[Example, FaceFit]:
     """`face` is the analysis' model with an anchor for each of the scan's points."""
     subject = Subject(analysis.scan, scan.pose, analysis.settings.model)
-    fit = subject.fit.pinned(face.anchors(list(scan.upright)), np.array(list(scan.upright.values())), FIRMLY_MM)
+    fit = subject.fit.pinned(
+        face.anchors(list(scan.upright)), np.array(list(scan.upright.values())), FIRMLY_MM
+    )
     warp = register(fit)
     return Example(subject.upright, scan.upright, warp.vertices, warp.seen, analysis.entry.name), fit
 

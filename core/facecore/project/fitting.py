@@ -35,7 +35,9 @@ def fit_of(analysis: Analysis, method: Fits) -> FaceFit:
     fit, matrix = method.fit(analysis.subject), analysis.pose.matrix
     if analysis.settings.init not in (None, "manual") or matrix is None:
         return fit
-    return through(fit, fit.model.landmark_names, fit.model.landmark_anchors, analysis.entry.landmarks, matrix)
+    return through(
+        fit, fit.model.landmark_names, fit.model.landmark_anchors, analysis.entry.landmarks, matrix
+    )
 
 
 def meshes_of(fit: FaceFit, to_upright: Array) -> tuple[Scan, Scan]:
@@ -76,7 +78,7 @@ def write_fits(entries: Sequence[Entry], method: Fits, batch: Batch, folder: Pat
 
 def coefficients_of(fit: FaceFit) -> dict[str, float]:
     estimate, contact = fit.fine.estimate, fit.fine.contact
-    row = {"residual_mm": fit.residual_mm, "seen": np.mean(contact.inlying > 0.5), "size": estimate.size}
+    row = {"residual_mm": fit.residual_mm, "inlier_share": float(np.mean(contact.inlying > 0.5)), "size": estimate.size}
     for kind, weights in ("identity", estimate.identity), ("expression", estimate.expression):
         row |= {f"{kind}_{number}": weight for number, weight in enumerate(weights, 1)}
     return {name: round(float(value), 5) for name, value in row.items()}

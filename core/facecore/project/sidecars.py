@@ -42,5 +42,7 @@ def files_beside(scan: Path) -> Iterator[Path]:
 def _only_specimen(file: Path) -> Specimen:
     specimens = read_landmarks(file)
     if len(specimens) != 1:
-        raise BadFileError(file, f"holds the points of {len(specimens)} scans: import it into a project first")
+        raise BadFileError(
+            file, f"holds the points of {len(specimens)} scans: import it into a project first"
+        )
     return specimens[0]

@@ -13,7 +13,7 @@ from facecore.errors import BadFileError, FaceError
 from facecore.methods import METHODS
 from facecore.methods.protocol import traits_of
 from facecore.model.face import fit_face
-from facecore.model.files import TRAINING, TRAINING_VERSION, Model, builtin_face, write_model
+from facecore.model.files import TRAINING, TRAINING_VERSION, Model, builtin_face, shape_section, write_model
 from facecore.model.shape import ShapeModel
 from facecore.project.analysis import Analysis
 from facecore.project.batch import Batch
@@ -77,7 +77,7 @@ def train(entries: Sequence[Entry], batch: Batch, learners: Sequence[Learner] | 
     for learner in learners:
         batch.observer.progress(f"Learning the section {learner.section}", 0, 0)
         remarks += _learn(learner, studies, trained, sections)
-    return Training(Model(**vars(trained) | {"sections": sections, "path": Path("the new model")}), remarks)
+    return Training(Model.of({"shape": shape_section(trained), **sections}, Path("the new model")), remarks)
 
 
 def every_learner() -> list[Learner]:
@@ -95,7 +95,7 @@ def _each(
 def _check_count(usable: int, given: int) -> None:
     if usable < FEWEST_SCANS:
         raise FaceError(
-            f"training needs at least {FEWEST_SCANS} scans with confirmed landmarks, but has {usable} of {given}"
+            f"training needs {FEWEST_SCANS} or more scans with confirmed landmarks, and has {usable} of {given}"
         )
     if usable > MOST_SCANS:
         raise FaceError(f"training takes at most {MOST_SCANS:,} scans, not {usable:,}: choose some of them")
@@ -127,10 +127,14 @@ def _study(analysis: Analysis, scan: Annotated, face: ShapeModel, learners: Sequ
     return studies
 
 
-def _calibrated(face: ShapeModel, scans: Mapping[Entry, tuple[Annotated, _Studies]], batch: Batch) -> ShapeModel:
+def _calibrated(
+    face: ShapeModel, scans: Mapping[Entry, tuple[Annotated, _Studies]], batch: Batch
+) -> ShapeModel:
     def misses(analysis: Analysis) -> dict[str, Array]:
         scan, studies = scans[analysis.entry]
-        fit = fit_face(Scan(studies.face["points"]), face, size=scan.pose.size, size_known=scan.pose.size_known)
+        fit = fit_face(
+            Scan(studies.face["points"]), face, size=scan.pose.size, size_known=scan.pose.size_known
+        )
         return joined.misses(fit, scan.upright)
 
     chosen = list(scans)[:: (len(scans) - 1) // MOST_TO_CALIBRATE + 1]
@@ -139,7 +143,10 @@ def _calibrated(face: ShapeModel, scans: Mapping[Entry, tuple[Annotated, _Studie
 
 
 def _learn(
-    learner: Learner, studies: Mapping[Entry, _Studies], face: ShapeModel, sections: dict[str, dict[str, Array]]
+    learner: Learner,
+    studies: Mapping[Entry, _Studies],
+    face: ShapeModel,
+    sections: dict[str, dict[str, Array]],
 ) -> list[str]:
     """Add the learner's section if it can be had, and say how that went."""
     name, refused = learner.section, defaultdict(list)

@@ -47,7 +47,9 @@ class Consensus:
             # Neighbours may be nearer than the limit: two points that have changed places still show.
             exchanged = nearest != name and nearest in points and self._nearest(points[nearest]) == name
             if exchanged and away[name] > self.limits[name] / 2:
-                flags[name] = "left and right are swapped" if opposite(name, nearest) else f"swapped with {nearest}"
+                flags[name] = (
+                    "left and right are swapped" if opposite(name, nearest) else f"swapped with {nearest}"
+                )
             elif away[name] > self.limits[name] and away[nearest] < self.limits[nearest] / 2:
                 flags[name] = f"it lies where {nearest} belongs"
             elif away[name] > self.limits[name]:

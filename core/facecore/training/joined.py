@@ -10,6 +10,7 @@ from facecore.arrays import Array, NamedArrays
 from facecore.geometry.transforms import transform
 from facecore.landmarks import NOSE_TIP
 from facecore.model.face import FaceFit
+from facecore.model.files import TRAINING, TRAINING_VERSION, Model, refusing_damage
 from facecore.model.shape import Anchors, Region, ShapeModel
 from facecore.training.metric import Metric
 from facecore.training.pca import Quality, mirrored, principal_components
@@ -31,7 +32,10 @@ def with_landmarks(face: ShapeModel, places: Mapping[str, Array]) -> ShapeModel:
 def on_mean_face(fit: FaceFit, points: Array) -> Array:
     """Where upright points on a fitted face would lie on the model's mean."""
     estimate, outer = fit.fine.estimate, np.flatnonzero(fit.model.region != Region.HIDDEN)
-    fitted, points = fit.model.vertices(estimate.identity, estimate.expression), transform(estimate.pose, points)
+    fitted, points = (
+        fit.model.vertices(estimate.identity, estimate.expression),
+        transform(estimate.pose, points),
+    )
     nearest = outer[KDTree(fitted[outer]).query(points)[1]]
     return np.asarray(points + (fit.model.mean - fitted)[nearest])
 
@@ -67,10 +71,20 @@ def join(face: ShapeModel, studies: Sequence[NamedArrays]) -> tuple[ShapeModel, 
 def misses(fit: FaceFit, landmarks: Mapping[str, Array]) -> dict[str, Array]:
     """From a fit's proposals to a person's upright points, in the model's frame."""
     pose, proposed = fit.fine.estimate.pose, fit.places(fit.model.anchors(list(landmarks)))
-    return dict(zip(landmarks, transform(pose, np.array(list(landmarks.values()))) - transform(pose, proposed)))
+    return dict(
+        zip(landmarks, transform(pose, np.array(list(landmarks.values()))) - transform(pose, proposed))
+    )
 
 
 def with_shifts(face: ShapeModel, shifts: Mapping[str, Array]) -> ShapeModel:
     anchors = face.landmark_anchors
     offsets = anchors.offsets + [shifts.get(name, np.zeros(3)) for name in face.landmark_names]
     return replace(face, landmark_anchors=replace(anchors, offsets=offsets))
+
+
+def quality_of(model: Model) -> Quality | None:
+    """None for a face that was trained on nothing."""
+    if TRAINING not in model.sections:
+        return None
+    with refusing_damage(model.path):
+        return Quality.stored_in(model.section(TRAINING, TRAINING_VERSION))

@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-
 from typing import ClassVar
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from facecore.arrays import Array, NamedArrays
 from facecore.errors import FaceError

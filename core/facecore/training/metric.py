@@ -31,7 +31,7 @@ class Metric:
 
     def flat(self, modes: Array) -> Array:
         """A column for each mode, whose length is a root mean square over the skin."""
-        return (self._stretch.astype(modes.dtype) @ modes).reshape(-1, modes.shape[2])
+        return np.asarray(self._stretch.astype(modes.dtype) @ modes).reshape(-1, modes.shape[2])
 
     def without_similarity(self, modes: Array) -> Array:
         rigid = (self._weights * self._similarity).reshape(-1, self._similarity.shape[2])

@@ -51,10 +51,12 @@ def principal_components(
     # All the rest needs only the rows' inner products, so a few coordinates stand in for the vertices.
     powers, axes = np.linalg.eigh((rows @ rows.T).astype(float))
     coordinates = axes * np.sqrt(powers.clip(0))
-    weights = np.where(np.arange(len(rows)) < faces, np.sqrt(share / (faces - 1)), np.sqrt(1 - share))
+    weights = np.sqrt(np.repeat([share / (faces - 1), 1 - share], [faces, len(rows) - faces]))
     mixture, deviations, directions = np.linalg.svd(coordinates * weights[:, None])
     explained = np.cumsum(deviations**2) / np.sum(deviations**2)
-    count = min(most, int(np.searchsorted(explained, variance)) + 1, int(np.sum(deviations > 1e-3 * deviations[0])))
+    count = min(
+        most, int(np.searchsorted(explained, variance)) + 1, int(np.sum(deviations > 1e-3 * deviations[0]))
+    )
 
     sizes = np.unique(np.geomspace(1, count, MOST_SIZES).round().astype(int))
     misses = _left_out(coordinates, weights, len(names), faces, sizes)

@@ -32,7 +32,9 @@ def subdivide_onto(upright: Scan, landmarks: Array) -> list[Scan]:
     def onto_scan(points: Array) -> Array:
         """Over a hole or beyond the border, onto the plane in which the nearest skin runs on."""
         near = cloud[np.asarray(tree.query(points)[1])]
-        return np.asarray(points - near.normals * np.sum((points - near.points) * near.normals, axis=1)[:, None])
+        return np.asarray(
+            points - near.normals * np.sum((points - near.points) * near.normals, axis=1)[:, None]
+        )
 
     return _subdivided(landmarks, lambda midpoints: onto_scan(onto_scan(midpoints)))
 

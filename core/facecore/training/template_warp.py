@@ -15,7 +15,12 @@ from facecore.model.shape import Region
 from facecore.model.warp import Level, warp
 from facecore.scan import Scan
 
-LEVELS = Level(48, 3, 10, 3, steps=3), Level(24, 1, 4, 1.5, steps=2), Level(12, 0.5, 2, 0.7), Level(6, 0.3, 1.5, 0.5)
+LEVELS = (
+    Level(48, 3, 10, 3, steps=3),
+    Level(24, 1, 4, 1.5, steps=2),
+    Level(12, 0.5, 2, 0.7),
+    Level(6, 0.3, 1.5, 0.5),
+)
 STIFFNESS = 20.0  # of the first warp, so that it does not follow every tremor of the annotator's hand
 POINTS_MM = 1.5
 
