@@ -78,7 +78,11 @@ def write_fits(entries: Sequence[Entry], method: Fits, batch: Batch, folder: Pat
 
 def coefficients_of(fit: FaceFit) -> dict[str, float]:
     estimate, contact = fit.fine.estimate, fit.fine.contact
-    row = {"residual_mm": fit.residual_mm, "inlier_share": float(np.mean(contact.inlying > 0.5)), "size": estimate.size}
+    row = {
+        "residual_mm": fit.residual_mm,
+        "inlier_share": float(np.mean(contact.inlying > 0.5)),
+        "size": estimate.size,
+    }
     for kind, weights in ("identity", estimate.identity), ("expression", estimate.expression):
         row |= {f"{kind}_{number}": weight for number, weight in enumerate(weights, 1)}
     return {name: round(float(value), 5) for name, value in row.items()}

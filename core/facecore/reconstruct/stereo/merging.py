@@ -100,5 +100,8 @@ def _triangulated(pair: Pair) -> tuple[Array, Array, Array, Array, Array]:
     # Next to an outline, the window matches the outline and not the skin.
     inside = cv2.GaussianBlur(good, (0, 0), OUTLINE / STRIDE)[known]
     weights = inside**6 * _weight(facing, pair.correlation[every][known])
-    pixels, kept = frame.rig.baseline / disparity / frame.focal, (facing > LEAST_FACING) & (inside > LEAST_INSIDE)
+    pixels, kept = (
+        frame.rig.baseline / disparity / frame.focal,
+        (facing > LEAST_FACING) & (inside > LEAST_INSIDE),
+    )
     return points[kept], normals[kept], pair.left[every][known][kept], weights[kept], pixels[kept]
