@@ -54,13 +54,13 @@ def cmc(outcome: Outcome) -> tuple[Array, Array]:
 
 
 def precision_recall(outcome: Outcome) -> tuple[Array, Array]:
-    """Recalls, and the mean over the queries of the best precision at that recall or beyond."""
-    hundredths, total = np.arange(101), np.zeros(101)
+    """Eleven recalls, and the mean over the queries of the best precision at that recall or beyond."""
+    tenths, total = np.arange(11), np.zeros(11)
     for hits, relevant in compress(zip(outcome.hits, outcome.relevant), outcome.scored):
         best = np.maximum.accumulate(np.append(precisions(hits), 0)[::-1])[::-1]
-        needed = np.ceil(hundredths * relevant / 100).astype(int)
+        needed = np.ceil(tenths * relevant / 10).astype(int)
         total += best[np.clip(needed - 1, 0, len(best) - 1)]
-    return hundredths / 100, total / outcome.scored.sum()
+    return tenths / 10, total / outcome.scored.sum()
 
 
 def roc(outcome: Outcome) -> tuple[Array, Array]:

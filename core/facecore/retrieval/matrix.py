@@ -11,7 +11,7 @@ from facecore.retrieval.lists import Lists
 # Red, green and blue from the nearest to the farthest; the lightness falls all the way.
 RAMP = np.array([(255, 240, 140), (110, 200, 110), (35, 145, 140), (50, 80, 135), (35, 20, 70)])
 NOT_COMPARED = 150, 150, 150
-MOST_PIXELS = 1000
+MOST_PIXELS = 500  # about what a view has room for, so that drawing drops no row
 
 
 @dataclass(frozen=True, eq=False)

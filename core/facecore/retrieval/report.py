@@ -40,6 +40,7 @@ def write_report(path: Path, results: Results, record: Record) -> None:
         lstrip_blocks=True,
     )
     environment.filters.update(shown=tables.shown, polyline=_polyline, png=_png)
+    environment.tests["finite"] = np.isfinite
     page = environment.get_template("report.html").stream(
         results=results,
         record=record,

@@ -53,7 +53,7 @@ def _cells(row: Mapping[str, Value]) -> Iterator[tuple[str, Cell]]:
         for part, cell in parts:
             yield (
                 name if part == "value" else f"{name}_{part}",
-                round(cell, 6) if isinstance(cell, float) else cell,
+                float(f"{cell:.7g}") if isinstance(cell, float) else cell,
             )
 
 

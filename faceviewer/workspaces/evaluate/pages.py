@@ -26,7 +26,6 @@ from faceviewer.workspaces.evaluate.grid import Grid
 from faceviewer.workspaces.evaluate.matrix_view import MatrixView
 
 Content = TypeVar("Content")
-MATRIX_PIXELS = 500  # about what the view has room for, so that drawing drops no row
 
 
 class Page(QWidget, Generic[Content]):
@@ -232,7 +231,7 @@ class DistancesPage(Page[tuple[Matrix, Array] | None]):
         if not chosen[0]:
             return None
         matrix = Matrix.of(results.outcomes[_named(results, chosen[0])].lists, results.people)
-        return matrix, matrix.picture(MATRIX_PIXELS)
+        return matrix, matrix.picture()
 
     def present(self, results: Results, content: tuple[Matrix, Array] | None) -> None:
         self.view.setVisible(content is not None)

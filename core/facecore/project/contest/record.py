@@ -19,13 +19,14 @@ LIBRARIES = "faceviewer", "numpy", "scipy", "numba", "scikit-learn", "opencv-pyt
 def record_of(contest: Contest, more: Mapping[str, str]) -> Record:
     scans, settings, contents = contest.scans, contest.batch.settings, contest.scans.contents
     model, asked, known = settings.model, *({e.name for e in part} for part in (scans.queries, scans.gallery))
+    mended = settings.init == "manual" or (contest.corrected and not settings.init)
     facts = {
         **more,
         "Date": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
         "Model": "the built-in face" if model.path == BUILTIN_PATH else model.path.name,
         "Model's fingerprint": model.fingerprint,
         "Initialiser": settings.init or "each method's own",
-        "People's corrections": "used" if contest.corrected or settings.init == "manual" else "ignored",
+        "People's corrections": "used" if mended else "ignored",
         "Adapting to the gallery": "allowed" if contest.adapt else "off",
         "Units": ", ".join(sorted({entry.unit or "from each face's size" for entry in scans.entries})),
         "Cache": "used" if settings.cache else "not used",
