@@ -44,7 +44,7 @@ def contest(
     """Train, rank and score every run on a labelled set, and write a report."""
     from facecore.project.contest import files
     from facecore.project.contest.foreign import load_runs
-    from facecore.project.contest.holding import hold
+    from facecore.project.contest.holding import hold, trained
     from facecore.project.contest.running import Contest, obstacle
     from facecore.project.contest.sets import read_set, runs_for
     from facecore.project.options import Options
@@ -65,14 +65,16 @@ def contest(
     if not names and not ranks:
         raise typer.BadParameter("there is nothing to score: choose --runs, or give --ranks")
     scans.check(len(names) + len(ranks or ()))
-    training = bool(scans.train and names and not model and not no_train)
-    outputs = files.outputs(out, names) + [out / files.MODEL] * training
+    to_learn = None if model or no_train or not names else scans.train
+    outputs = files.outputs(out, names) + [out / files.MODEL] * bool(to_learn)
     check_apart(outputs, filter(None, [*(ranks or ()), labels, poses, model]))
     files.check_replaceable(out, outputs)
     loaded = load_runs(ranks or (), scans, names)
 
     with Run(context, options) as run:
         match = Contest(scans, run.batch, adapt=not no_adapt)
+        if to_learn:
+            match = trained(match, options, to_learn, out / files.MODEL)
         results = hold(match, names, loaded, far, out, {"Command": shlex.join(_words(context))})
         print(*runs_table(results).lines(), "", *filter(None, [headline(results), *notes(results)]), sep="\n")
         print(f"Wrote {out / files.REPORT}")

@@ -5,6 +5,7 @@ import shutil
 from dataclasses import dataclass
 from html import unescape
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ import pytest
 from facecore import INITIALISERS, METHODS
 from facecore.io import write_scan, write_table
 from facecore.methods.protocol import Traits
+from facecore.model.files import read_model
 from facecore.pose.protocol import Proposal
 from facecore.project.analysis import Analysis, Settings
 from facecore.project.contest.checks import estimate_yaw
@@ -101,9 +103,10 @@ def test_landmark_files_judge_a_pose_and_never_mend_it(run, monkeypatch):
     monkeypatch.setitem(INITIALISERS._parts, "blind", lambda probe, template: Proposal([]))
     METHODS.register("blind", Toy(traits=Traits(initialiser="blind")))
     for person, shift in (0, 0), (1, 30):
-        points = planted(person, yaw=40).landmarks.items()
-        table = ([name, *(at + shift).tolist()] for name, at in points)
-        write_table(Path(f"set/queries/q{person}.csv"), ["name", "x", "y", "z"], table)
+        scan = planted(person, yaw=40)
+        scan.write(
+            Path(f"set/queries/q{person}.ply"), {name: at + shift for name, at in scan.landmarks.items()}
+        )
     assert run("contest set --out out --runs blind,toy") == 1
     assert "no face" in rows("out/runs.csv", "run")["blind"]["failure"]
     judged = [
@@ -159,6 +162,27 @@ def test_namesakes_in_the_queries_the_gallery_and_training_are_kept_apart(run):
         scans, {"t.ply": "another hash", "x.ply": scans.contents["gallery/g0.ply"]}
     )
     assert (people.endswith(": A, B."), files.endswith(": gallery/g0.ply.")) == (True, True)
+
+
+def test_it_trains_first_and_says_who_is_in_both_training_and_the_test(run):
+    for person in 1, 2, 3:
+        planted(person, view=1).write(Path(f"set/train/t{person}.ply"))
+    with Path("set/labels.csv").open("a") as labels:
+        labels.write("t1.ply;B\nt2.ply;C\nt3.ply;D\n")
+    assert run("contest set --out out --runs toy") == 0
+    assert "overlap, which may flatter the scores: B." in report()
+    assert read_model("out/model.npz").fingerprint in report()
+
+
+def test_without_a_model_the_runs_that_need_none_go_ahead(run):
+    METHODS.register("needy", Toy(traits=Traits(learners=(SimpleNamespace(section="toy", version=1),))))
+    assert run("contest set --out out") == 0
+    assert "needs a trained model" in rows("out/runs.csv", "run")["needy"]["failure"]
+    assert run("contest set --out out --runs needy") == 1
+    Path("set/train").mkdir()
+    assert run("contest set --out out --runs toy") == 1
+    assert "Training failed (it holds no scans)" in report()
+    assert rows("out/runs.csv", "run")["toy"]["queries"] == "2"
 
 
 def test_yaw_is_told_from_the_side_that_was_scanned():

@@ -25,6 +25,7 @@ def record_of(contest: Contest, more: Mapping[str, str]) -> Record:
         "Date": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
         "Model": "the built-in face" if model.path == BUILTIN_PATH else model.path.name,
         "Model's fingerprint": model.fingerprint,
+        "Training": "; ".join(contest.training) or "none here",
         "Initialiser": settings.init or "each method's own",
         "People's corrections": "used" if mended else "ignored",
         "Adapting to the gallery": "allowed" if contest.adapt else "off",
@@ -44,9 +45,7 @@ def record_of(contest: Contest, more: Mapping[str, str]) -> Record:
         )
         for n in (entry.name for entry in scans.entries)
     ]
-    rows += [
-        (n, "train", scans.outsider(n), content) for n, content in getattr(model, "trained_on", {}).items()
-    ]
+    rows += [(n, "train", scans.outsider(n), content) for n, content in model.trained_on.items()]
     return Record(scans.name, facts, Table(INPUTS, [dict(zip(INPUTS, row)) for row in rows]))
 
 

@@ -41,7 +41,9 @@ class Contest:
     batch: Batch
     adapt: bool = True
     corrected: bool = False
-    _poses: dict[str, tuple[dict[str, PoseCheck], float]] = field(default_factory=dict)
+    training: Sequence[str] = ()  # what it said, if the contest trained its own model
+    remarks: Sequence[str] = ()
+    _poses: dict[str, tuple[dict[str, PoseCheck], float]] = field(default_factory=dict, init=False)
 
     def run(self, name: str) -> Run:
         """Whatever goes wrong is that run's result, and no other's."""
@@ -70,7 +72,7 @@ class Contest:
             {column: cells for column, cells in scans.columns.items() if column != PERSON},
             yaws,
             far,
-            [*training_overlap(scans, getattr(self.batch.settings.model, "trained_on", {})), *copies(scans)],
+            [*self.remarks, *training_overlap(scans, self.batch.settings.model.trained_on), *copies(scans)],
         )
 
     def _run(self, name: str, method: Method) -> Run:
