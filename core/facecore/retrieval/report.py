@@ -2,6 +2,7 @@
 
 import base64
 import io
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,7 +41,7 @@ def write_report(path: Path, results: Results, record: Record) -> None:
         lstrip_blocks=True,
     )
     environment.filters.update(shown=tables.shown, polyline=_polyline, png=_png)
-    environment.tests["finite"] = np.isfinite
+    environment.tests.update(finite=math.isfinite)
     page = environment.get_template("report.html").stream(
         results=results,
         record=record,
