@@ -93,6 +93,13 @@ def test_one_runs_failure_loses_no_other_and_a_skipped_scan_flatters_none(run, c
     assert (runs["picky"]["queries"], runs["picky"]["map"]) == ("2", "0.75")
 
 
+def test_a_run_that_borrows_descriptions_says_so_beside_its_time(run):
+    for name in "twin-1", "twin-2":
+        METHODS.register(name, Toy(traits=Traits(describer="counts")))
+    assert run("contest set --out out --runs toy,twin") == 0
+    assert "which an earlier run had done: twin-2." in report()
+
+
 def test_an_interruption_keeps_the_runs_that_are_done(run):
     METHODS.register("stopped", Toy(breaks=KeyboardInterrupt))
     assert run("contest set --out out --runs toy,stopped") != 0

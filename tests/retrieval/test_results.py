@@ -80,6 +80,12 @@ def test_without_pose_failures_takes_them_out_of_the_gallery_too():
     }
 
 
+def test_a_run_whose_poses_all_failed_has_no_score_without_them():
+    results = posed()
+    run = replace(results.runs[0], poses=dict.fromkeys(results.runs[0].poses, PoseCheck(False)))
+    assert group_scores(replace(results, runs=[run]), BY_POSE)[run]["without failures"]["queries"] == 0
+
+
 def test_groups_by_words_numbers_and_yaw():
     queries, gallery, distances = half_right(12)
     columns = {

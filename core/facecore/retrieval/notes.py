@@ -14,10 +14,10 @@ from facecore.retrieval.verification import percent
 MOST_NAMED = 6
 
 
-def listing(title: str, names: Collection[str]) -> list[str]:
+def listing(title: str, names: Collection[str], most: int = MOST_NAMED) -> list[str]:
     """A sentence that names the first few; none if there are no names."""
-    first = ", ".join(list(names)[:MOST_NAMED])
-    more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
+    first = ", ".join(list(names)[:most])
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return [f"{title}: {first}{more}."] if names else []
 
 
@@ -70,9 +70,8 @@ def on_groups(results: Results, by: str) -> str:
 
 def _on_runs(results: Results) -> Iterator[str]:
     for failure in dict.fromkeys(run.failure for run in results.runs if run.failure):
-        yield from listing(
-            f"No result ({failure})", [run.name for run in results.runs if run.failure == failure]
-        )
+        failed = [run.name for run in results.runs if run.failure == failure]
+        yield from listing(f"No result ({failure})", failed, len(failed))
     problems = dict.fromkeys(problem for run in results.runs for problem in run.problems)
     yield from listing("Files that a run could not use fail as queries, and rank last", problems)
     caveats: dict[str, list[str]] = {}
@@ -83,7 +82,7 @@ def _on_runs(results: Results) -> Iterator[str]:
                     run.name if count is True else f"{run.name} ({count:,})"
                 )
     for caveat, names in caveats.items():
-        yield from listing(caveat, names)
+        yield from listing(caveat, names, len(names))
 
 
 def _caveats(run: Run, outcome: Outcome, far: float) -> dict[str, int]:
@@ -94,6 +93,7 @@ def _caveats(run: Run, outcome: Outcome, far: float) -> dict[str, int]:
         f"Poses are by {run.initialiser}": run.initialiser not in ("", DEFAULT_INITIALISER),
         "Poses that people corrected": sum(pose.corrected for pose in run.poses.values()),
         "Distances are adapted to this gallery as a whole, without its labels": run.adapted,
+        "Time leaves out describing the scans, which an earlier run had done": run.borrowed,
         "Lists that are cut short get no MAP and no verification rate": not lists.whole,
         "Lists without rising distances get no verification rate": not lists.has_distances,
         f"{percent(far)} of false accepts is less than one pair here, so none is allowed": bool(

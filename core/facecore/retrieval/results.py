@@ -34,6 +34,7 @@ class Run:
     adapted: bool = False
     poses: Mapping[str, PoseCheck] = field(default_factory=dict)  # none for photographs and other programs
     seconds: float | None = None
+    borrowed: bool = False  # its descriptions were an earlier run's, so its time lacks them
     pose_seconds: float | None = None  # spent once for all the runs with this initialiser
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from facecore.errors import BadFileError, FaceError
 from facecore.methods import METHODS, Method
+from facecore.methods.protocol import traits_of
 from facecore.pose.align import DEFAULT_INITIALISER
 from facecore.project.analysis import Settings
 from facecore.project.batch import Batch, Observer
@@ -44,6 +45,7 @@ class Contest:
     training: Sequence[str] = ()  # what it said, if the contest trained its own model
     remarks: Sequence[str] = ()
     _poses: dict[str, tuple[dict[str, PoseCheck], float]] = field(default_factory=dict, init=False)
+    _described: set[tuple[str, str]] = field(default_factory=set, init=False)
 
     def run(self, name: str) -> Run:
         """Whatever goes wrong is that run's result, and no other's."""
@@ -82,10 +84,14 @@ class Contest:
         poses, pose_seconds = self._checked(initialiser, batch) if initialiser else ({}, None)
         start, gallery = perf_counter(), [entry.name for entry in scans.gallery]
         rankings = Index(scans.gallery, method, batch, adapt=self.adapt).rank(scans.queries)
+        descriptions = traits_of(method).describer or name, initialiser
+        borrowed = descriptions in self._described and batch.settings.cache is not None
+        self._described.add(descriptions)
         return Run(
             name,
             Lists.of(_whole(rankings, gallery), gallery),
             seconds=perf_counter() - start,
+            borrowed=borrowed,
             problems=list(relay.problems),
             summary=method.summary,
             source=_parameters(method),
