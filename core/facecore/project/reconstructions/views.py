@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from concurrent.futures import CancelledError
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from facecore.annotation.schemes import load_scheme
 from facecore.errors import BadFileError, FaceError
 from facecore.io import write_scan
 from facecore.io.colmap import find_models, read_cameras
+from facecore.io.progress import Progress, unwatched
 from facecore.io.views import Camera, check_picture
 from facecore.project.analysis import Analysis, Settings
 from facecore.project.batch import Observer
@@ -29,7 +29,7 @@ def stereo(request: Request) -> list[Path]:
     def work(analysis: Analysis) -> Path:
         folder, path = analysis.entry.path, request.out / f"{analysis.entry.name}.ply"
         check_replaceable(path.with_suffix(".csv"), [])
-        mesh = reconstruct_folder(folder, batch.observer, count_pairs=False).mesh()
+        mesh = reconstruct_folder(folder, batch.observer).mesh()
         write_mesh(path, mesh, batch.settings, batch.observer)
         return path
 
@@ -37,19 +37,12 @@ def stereo(request: Request) -> list[Path]:
     return [result for _, result in results if isinstance(result, Path)]
 
 
-def reconstruct_folder(folder: Path, observer: Observer, *, count_pairs: bool = True) -> Stereo:
+def reconstruct_folder(folder: Path, observer: Observer, progress: Progress = unwatched) -> Stereo:
     """The observer hears of each picture that cannot be used, and the work goes on without it."""
-
-    def progress(done: int, total: int) -> None:
-        if observer.cancelled():
-            raise CancelledError
-        if count_pairs:
-            observer.progress("Matching pairs", done, total)
-
     cameras = _with_pictures(read_cameras(folder), observer)
     while True:
         try:
-            return reconstruct(cameras, progress=progress)
+            return reconstruct(cameras, progress)
         except BadFileError as error:
             observer.bad_file(error)
             del cameras[error.path]

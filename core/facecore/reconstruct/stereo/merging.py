@@ -20,7 +20,7 @@ LEAST_FACING = 0.3  # a cosine; what a pair sees more slantwise is mostly the sm
 CLEARANCE = 1.0  # pixels of disparity by which a point must stand before a surface to contradict it
 OUTLINE, LEAST_INSIDE = 6.0, 0.6  # within this many pixels of a match, this share must be matched too
 FEWEST_POINTS = 100
-RIVAL = 0.2  # of the likeliest subject's score; so likely a thing is reconstructed too
+RIVAL = 0.2  # of the likeliest subject's score; a thing that scores this much is kept too
 CENTRAL = 0.35  # of half the picture: how near to its middle the subject is expected
 NO_MATCH = "the pictures do not match each other: the cameras are wrong, or the subject has no texture"
 
@@ -74,7 +74,7 @@ def _seen_through(cloud: Cloud, pair: Pair) -> Array:
     pixel = np.ravel_multi_index(np.rint([row, column]).astype(int), pair.disparity.shape, mode="clip")
     facing = (cloud.normals @ frame.rig.rotation[2]).clip(max=0)
     hidden = disparity > pair.disparity.take(pixel) + CLEARANCE
-    return np.asarray(2 * hidden * _weight(facing, pair.correlation.take(pixel)))  # a cube holds two samples
+    return np.asarray(2 * hidden * _weight(facing, pair.correlation.take(pixel)))  # as of two samples
 
 
 def _weight(facing: Array, correlation: Array) -> Array:
@@ -100,8 +100,6 @@ def _triangulated(pair: Pair) -> tuple[Array, Array, Array, Array, Array]:
     # Next to an outline, the window matches the outline and not the skin.
     inside = cv2.GaussianBlur(good, (0, 0), OUTLINE / STRIDE)[known]
     weights = inside**6 * _weight(facing, pair.correlation[every][known])
-    pixels, kept = (
-        frame.rig.baseline / disparity / frame.focal,
-        (facing > LEAST_FACING) & (inside > LEAST_INSIDE),
-    )
+    pixels = frame.rig.baseline / disparity / frame.focal
+    kept = (facing > LEAST_FACING) & (inside > LEAST_INSIDE)
     return points[kept], normals[kept], pair.left[every][known][kept], weights[kept], pixels[kept]

@@ -1,7 +1,7 @@
 """The whole method, from pictures and cameras to a cloud that can be thresholded and meshed."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -10,6 +10,7 @@ from facecore.arrays import Array
 from facecore.errors import BadFileError, FaceError
 from facecore.geometry.meshing import mesh_through
 from facecore.geometry.tensor_voting import surface_saliency
+from facecore.io.progress import Progress, unwatched
 from facecore.io.views import Camera, View, read_view
 from facecore.reconstruct.stereo.matching import Pair, match
 from facecore.reconstruct.stereo.merging import NO_MATCH, Merged, merge, subject_of
@@ -46,37 +47,35 @@ class Stereo:
         return mesh_through(merged.cloud[kept], merged.weights[kept], merged.colours[kept], merged.spacing)
 
 
-def reconstruct(
-    cameras: Mapping[Path, Camera],
-    read: Callable[[Path, Camera], View] = read_view,
-    progress: Callable[[int, int], None] = lambda done, total: None,
-) -> Stereo:
-    """Only the pictures of the chosen pairs are read. `progress` counts pairs, and may raise to stop.
+def reconstruct(cameras: Mapping[Path, Camera], progress: Progress = unwatched) -> Stereo:
+    """From the camera of each picture. Only the pictures of the chosen pairs are read.
 
     A picture that cannot be read, or that does not fit its camera, raises `BadFileError`.
     """
 
     @cache
     def view(path: Path) -> View:
-        return read(path, cameras[path]).reduced(LONGEST_SIDE / max(cameras[path].size))
+        return read_view(path, cameras[path]).reduced(LONGEST_SIDE / max(cameras[path].size))
 
     paths = list(cameras)
     views = [(view(paths[left]), view(paths[right])) for left, right in choose_pairs([*cameras.values()])]
     rigs = [Rig.of(left.camera, right.camera) for left, right in views]
 
-    def matched(frames: Sequence[Frame]) -> tuple[Pair, ...]:
+    def matched(stage: str, frames: Sequence[Frame]) -> tuple[Pair, ...]:
         pairs: list[Pair] = []
         for (left, right), frame in zip(views, frames):
-            progress(len(pairs), len(frames))
+            progress(stage, len(pairs), len(frames))
             pairs.append(match(left, right, frame))
         return tuple(pairs)
 
-    glances = [match(*two, Frame.whole(rig, GLANCE_PIXELS)) for two, rig in zip(views, rigs)]
+    glances = matched("Finding the subject", [Frame.whole(rig, GLANCE_PIXELS) for rig in rigs])
     subject = subject_of(merge(glances, SPACING_PIXELS), [rig.left for rig in rigs])
-    pairs = matched([Frame.around(rig, subject, MOST_PIXELS) for rig in rigs])
+    pairs = matched("Matching", [Frame.around(rig, subject, MOST_PIXELS) for rig in rigs])
     if max(pair.agreement for pair in pairs) < FAIR_AGREEMENT:  # noise and blur matter less at half the size
-        pairs = matched([replace(pair.frame, focal=pair.frame.focal / 2) for pair in pairs])
+        halves = [replace(pair.frame, focal=pair.frame.focal / 2) for pair in pairs]
+        pairs = matched("Matching at half the size", halves)
     _check_agreement(pairs)
+    progress("Merging and voting", 0, 0)
     merged = merge(pairs, SPACING_PIXELS)
     return Stereo(
         cameras, pairs, merged, surface_saliency(merged.cloud.points, VOTING_SCALE * merged.spacing)

@@ -9,7 +9,8 @@ from facecore.arrays import Array
 from facecore.geometry.normals import unit_vectors
 from facecore.io.views import Camera, View
 
-MARGIN = 0.05  # of the subject's size
+MARGINS = np.array([0.05, 0.05, 0.015])  # of the subject's size: across, down and in disparity
+LEAST_DISPARITY = 1e-3  # nothing is sought beyond a thousand baselines
 ZOOM = 1.5  # small pictures are enlarged this much at most, so that the matching windows blur less
 
 
@@ -60,17 +61,17 @@ class Frame:
         left, right = (rig.rotation @ camera.gaze for camera in (rig.left, rig.right))
         middle = np.array([*left[:2] / left[2], left[0] / left[2] - right[0] / right[2]])
         half = rig.left.half_field
-        low = np.maximum(middle - half, [-np.inf, -np.inf, half / pixels])
+        low = np.maximum(middle - half, [-np.inf, -np.inf, LEAST_DISPARITY])
         return cls(rig, low, np.maximum(middle + half, low + half), pixels / (2 * half))
 
     @classmethod
     def around(cls, rig: Rig, subject: Array, most_pixels: int) -> "Frame":
         """Just these points, as finely as the pictures and `most_pixels` allow."""
-        whole, seen = cls.whole(rig, most_pixels), rig.sightings(subject)
-        seen = seen.clip(whole.low, whole.high)
+        whole = cls.whole(rig, 1)
+        seen = rig.sightings(subject).clip(whole.low, whole.high)
         size = max(np.ptp(seen[:, :2], axis=0).max(), rig.left.half_field / 20)
-        low = np.maximum(seen.min(axis=0) - MARGIN * size * np.array([1, 1, 0.3]), whole.low)
-        high = seen.max(axis=0) + MARGIN * size * np.array([1, 1, 0.3])
+        low = np.maximum(seen.min(axis=0) - MARGINS * size, whole.low)
+        high = seen.max(axis=0) + MARGINS * size
         finest = np.sqrt(most_pixels / np.prod((high - low)[:2]))
         return cls(rig, low, high, float(min(ZOOM * rig.left.focal, ZOOM * rig.right.focal, finest)))
 
