@@ -269,7 +269,7 @@ class Session(QObject):
         self.sources, self.items, self._revision = sources, items, None
         self.library_changed.emit()
         there = (i for i in items if str(i.entry.path) in wanted or self.project.id_of(i.entry) in wanted)
-        self.select(next(there, items[0] if items else None))
+        self.select((wanted and next(there, None)) or next(iter(items), None))
         self.analyse()
 
     def _take_works(self, works: dict[Entry, Work]) -> None:

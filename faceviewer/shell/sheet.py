@@ -45,6 +45,11 @@ class Sheet(QListView):
             self._titles.setStringList(titles)
         self.viewport().update()
 
+    def set_lazily(self, cards: Sequence[Card]) -> None:
+        """For a long sequence that makes each card when it is asked for. None is picked afterwards."""
+        self.cards = cards
+        self._titles.setStringList([""] * len(cards))
+
     @property
     def row(self) -> int | None:
         return self.currentIndex().row() if self.currentIndex().isValid() else None

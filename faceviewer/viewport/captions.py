@@ -41,7 +41,7 @@ def paint_scale(painter: QPainter, area: QRect, colours: Colours, scale: ColourS
     metrics, values = painter.fontMetrics(), (scale.low, scale.high)
     ends = [f"{value:.3g} {word}".strip().replace("-", "−") for value, word in zip(values, scale.ends)]
     low = area.height() < 400 and not any(scale.ends)
-    width = max(184, metrics.horizontalAdvance(scale.title)) + 20
+    width = max(min(184, area.width() - 44), metrics.horizontalAdvance(scale.title)) + 20
     height, margin = (40, 4) if low else (66, 12)
     box = QRect(area.right() - width - margin, area.bottom() - height - margin, width, height)
     plate(painter, box, colours)

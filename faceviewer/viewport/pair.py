@@ -36,7 +36,6 @@ class PairView(QWidget):
         self.explanation: Explanation | None = None
         self.plot = Plot(theme, "Coefficients of the left face (solid) and of the right (dashed)", "SD")
         self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.plot.setMaximumHeight(160)
         self._marks = Overlay(self, [self._paint])
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -71,6 +70,7 @@ class PairView(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._marks.setGeometry(self.rect())
+        self.plot.setMaximumHeight(160 if self.height() > 280 else 0)  # in a low window, the faces come first
 
     @property
     def _drawable(self) -> Explanation:

@@ -123,8 +123,9 @@ class Store:
             )
             db.execute("DELETE FROM edits WHERE editor = ? AND undone = 1", [editor])
             edit = db.execute("INSERT INTO edits VALUES (NULL, ?, ?, 0)", [editor, title]).lastrowid
-            for key, old, new in changes:
-                db.execute("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?)", [edit, *key, old, new])
+            rows = [(edit, *key, old, new) for key, old, new in changes]
+            db.executemany("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+            for key, _, new in changes:
                 _set(db, key, new)
 
     def undo(self, editor: str) -> Edit | None:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 
 from facecore.annotation.agreement import consensus
 from facecore.landmarks import Point, Source, position_of
@@ -52,7 +52,7 @@ class Work:
 
     def analyses_like(self, other: "Work") -> bool:
         """Whether the two differ in their labels at most, which no analysis reads."""
-        return replace(self, labels=other.labels) == other
+        return vars(self) | {"labels": other.labels} == vars(other)
 
     def pose(self, content: str) -> Pose | None:
         """The pose that a person set or marked, unless the file has changed since."""

@@ -170,7 +170,7 @@ class Labeller:
                 self._session,
                 title,
                 cells,
-                lambda: self._session.message.emit(f"{summary} Ctrl+Z undoes it."),
+                lambda: self._session.message.emit(summary),
             )
 
         self._session.jobs.start(lambda _: read(), store)

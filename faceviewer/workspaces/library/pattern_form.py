@@ -11,7 +11,7 @@ from faceviewer.words import counted, sentence
 SHOWN = 200
 HELP = (
     "{person} marks the person's name, * any text and ? one character. Any other {word} becomes a column."
-    " For example: {person}_*, *-{person}-{expression} or {person}/*/*."
+    "\nFor example: {person}_*, *-{person}-{expression} or {person}/*/*."
 )
 
 

@@ -39,23 +39,33 @@ class Cards(Sheet):
     def show_search(self, search: Search) -> None:
         """The same list again keeps its place."""
         if search.results is not self.results:
-            self.set_cards(())
+            self.results = search.results
+            self.set_lazily(_ResultCards(search))
             self.scrollToTop()
-        self.results = search.results
-        self.set_cards([_card(search, rank, *result) for rank, result in enumerate(self.results, 1)])
+        self.viewport().update()
 
     def pick_item(self, wanted: Item | None) -> None:
         """Or else the best."""
         self.pick(next((row for row, (item, _) in enumerate(self.results) if item is wanted), 0))
 
 
-def _card(search: Search, rank: int, item: Item, distance: float) -> Card:
-    pose = search.pose_of(item)
-    return Card(
-        item.person or item.entry.path.stem,
-        item.thumbnail,
-        pose.verdict.status if pose else item.status,
-        item.unit,
-        (f"#{rank} · {distance_text(distance)}",),
-        mark_of(search.query, item),
-    )
+class _ResultCards(Sequence[Card]):
+    """Made as they are painted, so that a long list costs nothing and labels show as they are now."""
+
+    def __init__(self, search: Search) -> None:
+        self._search, self._results = search, search.results
+
+    def __len__(self) -> int:
+        return len(self._results)
+
+    def __getitem__(self, row: int) -> Card:  # type: ignore[override]
+        item, distance = self._results[row]
+        pose = self._search.pose_of(item)
+        return Card(
+            item.person or item.entry.path.stem,
+            item.thumbnail,
+            pose.verdict.status if pose else item.status,
+            item.unit,
+            (f"#{row + 1} · {distance_text(distance)}",),
+            mark_of(self._search.query, item),
+        )

@@ -8,6 +8,7 @@ from faceviewer.shell.theme import Theme
 from faceviewer.shell.widgets import column, label, row
 from faceviewer.words import sentence
 
+QUESTION = "Who is this?"
 _ICONS = {
     Presence.KNOWN: "account-check",
     Presence.STRANGER: "account-off",
@@ -36,7 +37,10 @@ class Headline:
 
     def show_judgement(self, judgement: Judgement | None, best_person: str | None) -> None:
         if judgement is None:
-            self.show(f"Closest: {best_person or 'the first card'}", "Checking whether it may be a stranger…")
+            self.show(
+                f"Closest: {best_person}" if best_person else QUESTION,
+                "Checking whether it may be a stranger…",
+            )
             return
         titles = {
             Presence.KNOWN: f"Probably {best_person or 'someone in the gallery'}",

@@ -43,8 +43,7 @@ class StrangerCheck(QObject):
 
     def recalibrate(self) -> None:
         if (rankings := self._rankings) is not None:
-            labels = self._session.labels()
-            self._calibrating.start(lambda _: calibrate(rankings, labels), self._take)
+            self._calibrating.start(lambda _: calibrate(rankings, self._session.labels()), self._take)
 
     def judgement(self) -> Judgement | None:
         """None while it is being worked out."""

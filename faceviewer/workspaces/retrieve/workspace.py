@@ -13,6 +13,7 @@ from faceviewer.shell.widgets import tabs
 from faceviewer.shell.workspace import Context, Workspace
 from faceviewer.workspaces.retrieve.arrivals import Arrivals
 from faceviewer.workspaces.retrieve.cards import mark_of
+from faceviewer.workspaces.retrieve.headline import QUESTION
 from faceviewer.workspaces.retrieve.inspector import Inspector, scan_methods
 from faceviewer.workspaces.retrieve.match import Match
 from faceviewer.workspaces.retrieve.menu import comparisons, retrieve_menu
@@ -194,5 +195,5 @@ class RetrieveWorkspace(Workspace):
         if search and search.results:
             headline.show_judgement(self.searches.check(search).judgement(), search.results[0][0].person)
         else:
-            headline.show("Who is this?", "Drop a scan on the window to search with it, or to enrol it.")
+            headline.show(QUESTION, "Drop a scan on the window to search with it, or to enrol it.")
         headline.keys.setText(KEYS * self.presenting)
