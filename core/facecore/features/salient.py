@@ -7,6 +7,7 @@ import numpy as np
 from facecore.arrays import Array
 from facecore.features import daisy
 from facecore.features.salient_surface import PreparedSurface
+from facecore.features.scale_space import SPACING_MM
 from facecore.geometry.cloud import Cloud
 from facecore.geometry.neighbourhoods import Neighbourhoods
 from facecore.geometry.normals import unit_vectors
@@ -15,7 +16,6 @@ FIELDS = "maximum", "minimum"
 HISTOGRAMS = "HoG", "HoS", "HoGS"
 CANDIDATES = 400  # of each field
 FAINTEST = 0.001  # contrast, below which an extremum is only rounding
-PEAK = 0.5  # of an extremum's contrast: the samples above this share place the point between them
 BASE_REACH_MM, REACH_PER_SCALE = 12.0, 1.5
 
 
@@ -66,7 +66,7 @@ def reach_at(scale: float) -> float:
 
 def salient_features(surface: PreparedSurface) -> SalientFeatures:
     space, graph = surface.space, surface.graph
-    names, samples, levels, strengths, centres = map(
+    names, samples, levels, strengths, positions, normals = map(
         np.concatenate, zip(*(_detect(surface, field) for field in FIELDS))
     )
     coverages, found = np.empty(len(samples)), []
@@ -75,20 +75,19 @@ def salient_features(surface: PreparedSurface) -> SalientFeatures:
         discs = graph.discs(samples[chosen], daisy.EXTENT * reach)
         areas = np.bincount(discs.owners, graph.areas[discs.members], len(chosen))
         coverages[chosen] = np.minimum(areas / (np.pi * (daisy.EXTENT * reach) ** 2), 1)
-        keys = Cloud(centres[chosen, 0], unit_vectors(centres[chosen, 1]))
+        keys = Cloud(positions[chosen], normals[chosen])
         owners, frames, histograms = _describe(surface, level, keys, discs)
         found.append((chosen[owners], frames, histograms))
-    positions = centres[:, 0]
     measured = surface.border_distances(positions), surface.spike_heights(samples), coverages
     points = SalientPoints(positions, names, samples, levels, space.scales[levels], strengths, *measured)
     return SalientFeatures(surface, points, Daisies(*map(np.concatenate, zip(*found))))
 
 
-def _detect(surface: PreparedSurface, field: str) -> tuple[Array, Array, Array, Array, Array]:
-    """Fields, samples, levels, strengths, and (n, 2, 3) positions and normals."""
+def _detect(surface: PreparedSurface, field: str) -> tuple[Array, ...]:
+    """Fields, samples, levels, strengths, and the positions and normals between samples."""
     space, graph = surface.space, surface.graph
     contrast = space.contrast([getattr(level, field) for level in space.levels])
-    keys = space.extrema(contrast, FAINTEST)
+    keys = space.extrema(contrast, FAINTEST, graph.radius)
     # Noise in the contrast falls as the square of the scale, so this is a ratio of signal to noise.
     strengths = np.abs(keys.contrasts) * space.scales[keys.levels] ** 2
     best = np.argsort(-strengths, kind="stable")[:CANDIDATES]
@@ -96,12 +95,12 @@ def _detect(surface: PreparedSurface, field: str) -> tuple[Array, Array, Array, 
 
     rings = graph.rings.of_each(keys.samples)
     levels = keys.levels[rings.owners]
-    shares = contrast[levels, rings.members] / keys.contrasts[rings.owners]
-    weights = (shares.clip(PEAK, 1) - PEAK) * graph.areas[rings.members]
+    steps = graph.summits(keys.samples, contrast[levels, rings.members] / keys.contrasts[rings.owners])
     smoothed = np.array([(level.surface.points, level.surface.normals) for level in space.levels])
-    sums = np.add.reduceat(weights[:, None, None] * smoothed[levels, :, rings.members], rings.starts[:-1])
-    centres = sums / np.add.reduceat(weights, rings.starts[:-1])[:, None, None]
-    return np.full(len(keys), field), keys.samples, keys.levels, strengths[best], centres
+    positions, around = smoothed[keys.levels, 0, keys.samples] + steps, smoothed[levels, :, rings.members]
+    nearness = np.exp(-np.sum((around[:, 0] - positions[rings.owners]) ** 2, axis=1) / SPACING_MM**2)
+    normals = unit_vectors(np.add.reduceat(nearness[:, None] * around[:, 1], rings.starts[:-1]))
+    return np.full(len(keys), field), keys.samples, keys.levels, strengths[best], positions, normals
 
 
 def _describe(

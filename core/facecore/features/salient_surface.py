@@ -7,17 +7,19 @@ from scipy.spatial import KDTree
 
 from facecore.arrays import Array
 from facecore.errors import FaceError
-from facecore.features.scale_space import SCALES_MM, SPACING_MM, ScaleSpace
+from facecore.features.scale_space import SPACING_MM, ScaleSpace
 from facecore.geometry.cloud import thin
 from facecore.geometry.neighbourhoods import Neighbourhoods
 from facecore.geometry.orientation import one_sided
 from facecore.geometry.resampling import weighted_samples, without_spike_flanks
 from facecore.geometry.sample_graph import SampleGraph
+from facecore.geometry.transforms import scaling, turning
 from facecore.scan import Scan
 
 GUIDE_MM, JOINED_MM = 2 * SPACING_MM, 1.8 * SPACING_MM
 HEAD_MM = 130.0  # around the middle of a face
 FEWEST_SAMPLES = 50
+SUPPORT = 0.45  # finer than meshSIFT's: a coarser grid shifts the extrema of a face's faint relief
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,19 +48,21 @@ class PreparedSurface:
         if centre is not None:
             scan, outside = _cropped(scan, centre, HEAD_MM / mm_per_unit)
             steps.append(Step("Cropped to the head", scan.vertices * mm_per_unit, outside * mm_per_unit))
-        guide = one_sided(thin(scan, GUIDE_MM, mm_per_unit))
-        scan = without_spike_flanks(scan, guide, SPACING_MM, mm_per_unit)
-        samples = weighted_samples(scan, guide, SPACING_MM, mm_per_unit)
+        # Grids of samples follow the scan's own axes, so that turning it changes nothing.
+        axes = _own_axes(scan.vertices)
+        scan = scan.moved(turning(axes) @ scaling(mm_per_unit))
+        guide = one_sided(thin(scan, GUIDE_MM))
+        samples = weighted_samples(without_spike_flanks(scan, guide, SPACING_MM), guide, SPACING_MM)
         if len(samples.cloud) < FEWEST_SAMPLES:
             raise FaceError("the scan has too little surface for salient points: is its unit right?")
-        space = ScaleSpace.of(samples.cloud, SCALES_MM, samples.weights)
-        smooth, nothing = space.levels[0].surface, np.empty((0, 3))
+        space = ScaleSpace.of(samples.cloud, samples.weights, SUPPORT).turned(axes.T)
+        smooth, strays, nothing = space.levels[0].surface, samples.strays @ axes, np.empty((0, 3))
         steps += [
-            Step("Resampled", np.vstack([space.points, samples.strays]), nothing),
-            Step("Spikes removed", space.points, samples.strays),
+            Step("Resampled", np.vstack([space.points, strays]), nothing),
+            Step("Spikes removed", space.points, strays),
             Step("Smoothed", smooth.points, nothing),
         ]
-        return cls(mm_per_unit, tuple(steps), space, SampleGraph(smooth, JOINED_MM), samples.strays)
+        return cls(mm_per_unit, tuple(steps), space, SampleGraph(smooth, JOINED_MM), strays)
 
     def border_distances(self, places: Array) -> Array:
         """To the nearest edge of the scan or of a hole; infinite on a closed surface."""
@@ -83,3 +87,12 @@ def _cropped(scan: Scan, centre: Array, radius: float) -> tuple[Scan, Array]:
         return scan, np.empty((0, 3))
     whole = scan.triangles[inside[scan.triangles].all(axis=1)]
     return Scan(scan.vertices[inside], (np.cumsum(inside) - 1)[whole]), scan.vertices[~inside]
+
+
+def _own_axes(points: Array) -> Array:
+    """A rotation whose rows are the principal axes, the first two each pointing towards the longer tail."""
+    centred = points - points.mean(axis=0)
+    axes = np.linalg.eigh(centred.T @ centred)[1].T[:2]
+    heights = axes @ centred.T
+    axes = axes * np.copysign(1, np.sum(heights * heights * heights, axis=1))[:, None]
+    return np.vstack([axes, np.cross(*axes)])

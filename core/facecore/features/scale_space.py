@@ -1,6 +1,6 @@
 """A surface seen at ever coarser scales, and the places that stand out at one of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -38,37 +38,41 @@ class ScaleSpace:
     levels: tuple[Curvature, ...]  # the smoothed surface and its curvature, at all the points
 
     @classmethod
-    def of(cls, samples: Cloud, scales: Array = SCALES_MM, weights: Array | None = None) -> "ScaleSpace":
+    def of(cls, samples: Cloud, weights: Array | None = None, support: float = SUPPORT) -> "ScaleSpace":
         """From samples about `SPACING_MM` apart. One windowed fit both smooths and measures each level.
 
         `weights` says how much each sample counts, where not all are as sure.
         """
+        weights = np.ones(len(samples)) if weights is None else weights
         levels: list[Curvature] = []
-        for scale in scales:
-            support = _pooled(
-                samples.points, weights, SUPPORT * scale
-            )  # so that a coarse level costs no more
+        for scale in SCALES_MM:
+            pooled = _pooled(samples.points, weights, support * scale)  # so that a coarse level costs no more
             places = Cloud(samples.points, levels[-1].surface.normals) if levels else samples
-            levels.append(principal_curvatures(places, WINDOW * scale, *support))
-        return cls(samples.points, scales, tuple(levels))
+            levels.append(principal_curvatures(places, WINDOW * scale, *pooled))
+        return cls(samples.points, SCALES_MM, tuple(levels))
+
+    def turned(self, rotation: Array) -> "ScaleSpace":
+        def turn(level: Curvature) -> Curvature:
+            surface = Cloud(level.surface.points @ rotation.T, level.surface.normals @ rotation.T)
+            return replace(level, surface=surface, maximum_direction=level.maximum_direction @ rotation.T)
+
+        return ScaleSpace(self.points @ rotation.T, self.scales, tuple(map(turn, self.levels)))
 
     def contrast(self, field: list[Array]) -> Array:
         """(levels - 1, n): how a curvature, given for each level, changes to the next, times the scale."""
         return np.asarray(np.diff(field, axis=0) * self.scales[:-1, None])
 
-    def extrema(self, contrast: Array, faintest: float = FAINTEST) -> KeyPoints:
+    def extrema(self, contrast: Array, faintest: float = FAINTEST, ring_mm: float = RING_MM) -> KeyPoints:
         """Where a contrast is greater than anywhere near, in space or in scale. The strongest come first."""
-        ring = Neighbourhoods.within(RING_MM, self.points, self.points)
+        ring = Neighbourhoods.within(ring_mm, self.points, self.points)
         levels, samples = np.nonzero(_are_extreme(contrast, faintest, *ring))
         keys = KeyPoints(samples, levels, contrast[levels, samples])
         return keys[np.argsort(-np.abs(keys.contrasts), kind="stable")]
 
 
-def _pooled(points: Array, weights: Array | None, size: float) -> tuple[Array, Array]:
+def _pooled(points: Array, weights: Array, size: float) -> tuple[Array, Array]:
     """The centre of mass and the mass in each cube."""
     cubes = Voxels(points, size)
-    if weights is None:
-        return cubes.means, cubes.counts
     masses = np.bincount(cubes.of_point, weights)
     moments = np.column_stack([np.bincount(cubes.of_point, weights * axis) for axis in points.T])
     return moments / masses[:, None], masses

@@ -43,14 +43,12 @@ def weighted_samples(scan: Scan, guide: Cloud, spacing_mm: float, mm_per_unit: f
     return Samples(Cloud(cubes.means, normals)[kept], cubes.counts[kept], cubes.means[~kept])
 
 
-def without_spike_flanks(scan: Scan, guide: Cloud, spacing_mm: float, mm_per_unit: float = 1.0) -> Scan:
-    """Without the triangles that rise steeply to a spike, which resampling would fill with points."""
+def without_spike_flanks(scan: Scan, guide: Cloud, spacing_mm: float) -> Scan:
+    """A scan in mm, less the triangles that rise steeply to a spike, which resampling would fill."""
     if not len(guide):
         return scan
-    large = np.flatnonzero(
-        triangle_areas(scan.vertices, scan.triangles) * mm_per_unit**2 >= spacing_mm**2 / 4
-    )
-    corners = scan.vertices[scan.triangles[large]] * mm_per_unit
+    large = np.flatnonzero(triangle_areas(scan.vertices, scan.triangles) >= spacing_mm**2 / 4)
+    corners = scan.vertices[scan.triangles[large]]
     normals, _ = _beside(guide, corners.mean(axis=1), reach_mm=np.inf)
     facing = unit_vectors(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
     steep = np.abs(np.einsum("ij,ij->i", facing, normals)) < np.cos(np.radians(FLANK_DEGREES))

@@ -45,6 +45,24 @@ class SampleGraph:
         """
         return np.asarray(np.einsum("ia,iak->ik", _slopes(values, self._steps, *self.rings), self._planes))
 
+    def summits(self, samples: Array, values: Array) -> Array:
+        """The step from each sample to the top of a quadric through its ring, which stays within the ring.
+
+        `values` has one entry for each member of `rings.of_each(samples)`.
+        """
+        rings = self.rings.of_each(samples)
+        planes, points = self._planes[samples], self.surface.points
+        offsets = (points[rings.members] - points[samples[rings.owners]]) / self.radius
+        x, y = np.einsum("iak,ik->ai", planes[rings.owners], offsets)
+        terms = np.column_stack([np.ones(len(x)), x, y, x * x / 2, x * y, y * y / 2, values])
+        sums = np.add.reduceat(terms[:, :6, None] * terms[:, None], rings.starts[:-1])
+        fits = np.linalg.solve(sums[..., :6] + 1e-6 * np.eye(6), sums[..., 6:])
+        bends, axes = np.linalg.eigh(-fits[:, [[3, 4], [4, 5]], 0])
+        slopes = np.einsum("iab,ia->ib", axes, fits[:, 1:3, 0])
+        # Along a ridge, or where the quadric has no top, the limit on the step takes over.
+        steps = slopes / np.maximum(bends, 2 * np.abs(slopes) + 1e-12)
+        return np.asarray(self.radius * np.einsum("ib,iab,iak->ik", steps, axes, planes))
+
     def discs(self, samples: Array, radius: float) -> Neighbourhoods:
         """What lies within `radius` of each of these samples, by the shortest path over the surface."""
         counts, members = [np.zeros(1, int)], [np.zeros(0, int)]

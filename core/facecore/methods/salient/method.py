@@ -69,7 +69,10 @@ class SalientMatching(PointThresholds):
         return FIELDS if self.field == "both" else (self.field,)
 
     def describe(self, subject: Subject) -> NamedArrays:
-        return self.description(features_of(subject))
+        description = self.description(features_of(subject))
+        if not any(len(description[field]) for field in FIELDS):
+            raise FaceError("no salient point passed the thresholds")
+        return description
 
     def description(self, features: SalientFeatures) -> NamedArrays:
         """For each field, the descriptors of the points that are kept, and which point owns each."""
