@@ -27,6 +27,7 @@ def test_names_may_lack_their_extension_but_not_have_another():
     files = ByFileName([("x/s.01.ply", 1), ("y/s.01.obj", 2)])
     assert [files.matching(name) for name in ("x/s.01", "s.01.obj", "x/s.01.obj", "s")] == [[1], [2], [], []]
     assert files.nearest("elsewhere/x/s.01.obj") == [1]
+    assert ByFileName([("Zoe\u0308.ply", 1)]).matching("zo\u00eb.ply") == [1]
 
 
 def test_folders_name_people_unless_they_name_a_split():

@@ -23,7 +23,7 @@ def sides(driver):
 
 
 def test_labels_are_edits_that_last_and_cause_no_analysis(start, scans):
-    (scans / "labels.csv").write_text("file,person,age\nperson0.ply,ann,30\nperson1.ply,bo,\n")
+    (scans / "labels.csv").write_text("file,person,age,split\nperson0.ply,ann,30,test\nperson1.ply,bo,\n")
     driver = start(scans)
     panel, heard, analysed = driver.window.workspace.labels, [], []
     driver.session.labels_changed.connect(lambda: heard.append(people(driver)))
@@ -31,6 +31,7 @@ def test_labels_are_edits_that_last_and_cause_no_analysis(start, scans):
     assert people(driver) == [None] * 3
     QTest.mouseClick(panel.use_table, LEFT)
     driver.settle()
+    assert "'test' gives no role" in driver.message()
     assert driver.session.labels().cell("person0.ply", "age") == "30"
 
     driver.choose("person2")

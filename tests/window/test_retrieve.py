@@ -235,13 +235,15 @@ def test_what_keeps_a_method_from_ranking_is_said(start, scans, widths, monkeypa
     workspace.use_method("widths")
     assert "Use a Trained Model" in workspace.match.pair.other.message
 
-    widths.traits = Traits()
+    monkeypatch.setitem(facecore.INITIALISERS._parts, "twin", facecore.INITIALISERS[Traits().initialiser])
+    widths.traits = Traits(initialiser="twin")
     workspace.rank_again()
     driver.session.jobs.stop_titled()
     driver.settle()
     assert workspace.search.phase is Phase.STOPPED
     driver.press("F5")
     assert len(workspace.cards.results) == 2
+    assert "pose ok by twin" in workspace.panel.facts["Result"].text()
 
 
 def test_a_forgotten_query_leaves_nothing_behind(start, scans):

@@ -1,5 +1,6 @@
 """Finding what belongs to a file by its name, which people write with more folders or fewer."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Generic, NamedTuple, TypeVar
@@ -18,7 +19,7 @@ class _Name(NamedTuple):
     @classmethod
     def of(cls, name: str) -> "_Name":
         written = name.replace("\\", "/").removeprefix("./")
-        file, *folders = written.casefold().split("/")[::-1]
+        file, *folders = unicodedata.normalize("NFC", written).casefold().split("/")[::-1]
         stem, dot, suffix = file.rpartition(".")
         if dot + suffix not in SCAN_SUFFIXES:
             stem, suffix = file, ""

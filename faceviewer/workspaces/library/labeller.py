@@ -8,7 +8,7 @@ from facecore import BadFileError, FaceError
 from facecore.io import read_table
 from facecore.retrieval.labels import FILE, PERSON, Labels, read_labels, write_labels
 from facecore.retrieval.patterns import labels_from_folders, labels_from_pattern
-from facecore.retrieval.splits import SPLIT, Role, listed_in, role_from_folders, with_side
+from facecore.retrieval.splits import SPLIT, Role, listed_in, role_from_folders, role_named, with_side
 from faceviewer.shell import dialogs
 from faceviewer.shell.actions import Action, Entries, Submenu
 from faceviewer.shell.item import Item
@@ -166,12 +166,11 @@ class Labeller:
     def _apply(self, title: str, read: Callable[[], Mapping[Item, Cells]]) -> None:
         def store(cells: Mapping[Item, Cells]) -> None:
             summary = f"{title}: {sum(map(bool, cells.values())):,} of {counted(len(cells), 'scan')}."
-            relabel(
-                self._session,
-                title,
-                cells,
-                lambda: self._session.message.emit(summary),
+            words = sorted(
+                {word for row in cells.values() if (word := row.get(SPLIT)) and not role_named(word)}
             )
+            lines = [f"The split '{word}' gives no role: use {', '.join(Role)}" for word in words]
+            relabel(self._session, title, cells, lambda: self._session.report(summary, lines))
 
         self._session.jobs.start(lambda _: read(), store)
 

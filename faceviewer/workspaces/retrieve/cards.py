@@ -11,8 +11,8 @@ from faceviewer.shell.theme import Theme
 from faceviewer.workspaces.retrieve.search import Search
 
 
-def distance_text(distance: float) -> str:
-    return f"{distance:.4g}".replace("-", "−") if math.isfinite(distance) else "not comparable"
+def distance_text(distance: float, infinite: str = "not comparable") -> str:
+    return f"{distance:.4g}".replace("-", "−") if math.isfinite(distance) else infinite
 
 
 def mark_of(query: Item | None, result: Item) -> str:
@@ -66,6 +66,6 @@ class _ResultCards(Sequence[Card]):
             item.thumbnail,
             pose.verdict.status if pose else item.status,
             item.unit,
-            (f"#{row + 1} · {distance_text(distance)}",),
+            (f"#{row + 1} · {distance_text(distance, '∞')}",),
             mark_of(self._search.query, item),
         )
