@@ -1,0 +1,1 @@
+"""What did training learn, and how does it fit this scan?"""
