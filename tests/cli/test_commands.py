@@ -14,23 +14,8 @@ from facecore.landmarks import Point, Source, positions
 from facecore.project.entry import Entry
 from facecore.project.project import Project
 from faces import planted
-from faceviewer.cli import main
 
 PEOPLES = "name,x,y,z\npronasale,1,2,3\n"
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch):
-    """Gives a command's exit status, in a folder that holds `scans/a.ply`."""
-    monkeypatch.chdir(tmp_path)
-    write_scan(tmp_path / "scans/a.ply", planted().scan)
-
-    def command(line, *more):
-        with pytest.raises(SystemExit) as stop:
-            main([*line.split(), *map(str, more)])
-        return stop.value.code
-
-    return command
 
 
 def rows(path):

@@ -95,7 +95,8 @@ def _each(
 def _check_count(usable: int, given: int) -> None:
     if usable < FEWEST_SCANS:
         raise FaceError(
-            f"training needs {FEWEST_SCANS} or more scans with confirmed landmarks, and has {usable} of {given}"
+            f"training needs at least {FEWEST_SCANS} usable scans with confirmed landmarks, "
+            f"and found {usable} among {given}"
         )
     if usable > MOST_SCANS:
         raise FaceError(f"training takes at most {MOST_SCANS:,} scans, not {usable:,}: choose some of them")
