@@ -59,7 +59,8 @@ def test_registration_recovers_relief_that_the_model_lacks():
     fit = fit_face(head, face)
     warp = register(fit)
     assert gaps(head, warp.vertices[[centre]]) < 0.3 < gaps(head, fit.vertices()[[centre]])
-    assert warp.seen[face.region == Region.FACE].mean() > 0.9
+    assert warp.seen[centre]
+    assert not warp.seen[face.mean[:, 2].argmin()]
     marks = face.anchors(SCHEMES["26"])
     assert np.linalg.norm(marks.at(warp.vertices) - marks.at(head.vertices), axis=1).mean() < 0.6
 

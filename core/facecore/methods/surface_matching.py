@@ -10,7 +10,8 @@ from facecore.arrays import Array, NamedArrays
 from facecore.geometry.closest import ClosestGrid
 from facecore.geometry.cloud import Cloud, thin
 from facecore.geometry.icp import IcpSettings, Registration, Target, icp
-from facecore.geometry.transforms import scaling
+from facecore.geometry.transforms import scaling, transform
+from facecore.methods.explanation import DistanceMap, Explanation
 from facecore.methods.protocol import Subject
 
 SPACING_MM = 2.5
@@ -45,6 +46,17 @@ class SurfaceMatching:
     def prepare(self, descriptions: Sequence[NamedArrays], *, adapt: bool) -> "SurfaceGallery":
         return SurfaceGallery(descriptions)
 
+    def explain(self, query: Subject, other: Subject) -> Explanation:
+        asked, known = self.describe(query), self.describe(other)
+        registration = _laid_on(asked, known, _target(known), len(asked["points"]))
+        pairs, gap = registration.pairs, _mean_gap(registration)
+        summary = f"After ICP the surfaces lie {gap:.2f} mm apart on average, where both were scanned."
+        points = transform(np.linalg.inv(np.asarray(query.pose.matrix)), asked["points"].astype(float))
+        return Explanation(
+            summary if np.isfinite(gap) else "The two scans share too little skin to be compared.",
+            surface=DistanceMap(points, np.where(pairs.partners >= 0, np.abs(pairs.gaps), np.nan)),
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class SurfaceGallery:
@@ -52,17 +64,21 @@ class SurfaceGallery:
 
     def distances(self, query: NamedArrays) -> Array:
         """In mm. The query is the target, so that its look-up grid is built once for the whole gallery."""
-        cloud = _cloud(query, len(query["points"]))
-        target = Target(cloud, np.ones(len(cloud)), ClosestGrid.around(cloud.points, 1.5, 9.0), SPACING_MM)
-        return np.array([_distance(entry, query, target) for entry in self.descriptions])
+        target = _target(query)
+        return np.array([_mean_gap(_laid_on(entry, query, target)) for entry in self.descriptions])
 
 
-def _distance(entry: NamedArrays, query: NamedArrays, target: Target) -> float:
-    source = _cloud(entry, SOURCE_POINTS)
+def _target(description: NamedArrays) -> Target:
+    cloud = _cloud(description, len(description["points"]))
+    return Target(cloud, np.ones(len(cloud)), ClosestGrid.around(cloud.points, 1.5, 9.0), SPACING_MM)
+
+
+def _laid_on(entry: NamedArrays, query: NamedArrays, target: Target, points: int = SOURCE_POINTS) -> Registration:
+    source = _cloud(entry, points)
     if entry["size_known"] and query["size_known"]:
-        return _mean_gap(icp(source, target, np.eye(4), RIGID))
+        return icp(source, target, np.eye(4), RIGID)
     starts = [scaling(scale * float(query["size"] / entry["size"])) for scale in SCALES]
-    return min(_mean_gap(icp(source, target, start, SCALING)) for start in starts)
+    return min((icp(source, target, start, SCALING) for start in starts), key=_mean_gap)
 
 
 def _mean_gap(registration: Registration) -> float:

@@ -28,7 +28,7 @@ SEEN_WITHIN_MM = 3.0
 
 @dataclass(frozen=True, eq=False)
 class Likelihood:
-    """A scan's evidence on the standard normal vector x of size and identity.
+    """A scan's evidence on the standard normal vector x of size, identity and expression.
 
     log p(scan | x) = information·x - x·precision·x / 2 + a constant. What was not scanned has no
     precision, and so says nothing.
@@ -60,17 +60,15 @@ class FaceFit:
         return replace(self, fine=fine, pins=pins)
 
     def likelihood(self) -> Likelihood:
-        """With pose and expression marginalised out, and size too where it is not known."""
+        """With the pose marginalised out, and size too where it is not known."""
         fit = self.fine
-        kept = np.zeros(len(fit.prior), bool)
-        kept[SIZE + (not self.size_known) : SIZE + 1 + len(fit.estimate.identity)] = True
+        kept = np.arange(len(fit.prior)) >= SIZE + (not self.size_known)
         nuisance = fit.precision[np.ix_(~kept, ~kept)] + np.diag(fit.prior[~kept])
         explained = np.linalg.solve(nuisance, fit.precision[~kept]).T
         precision = fit.precision - explained @ fit.precision[~kept]
         information = fit.information - explained @ fit.information[~kept]
-        person = slice(SIZE, SIZE + 1 + len(fit.estimate.identity))
-        spread = (kept / np.sqrt(fit.prior))[person]
-        return Likelihood(precision[person, person] * np.outer(spread, spread), information[person] * spread)
+        spread = (kept / np.sqrt(fit.prior))[SIZE:]
+        return Likelihood(precision[SIZE:, SIZE:] * np.outer(spread, spread), information[SIZE:] * spread)
 
     def vertices(self, estimate: Estimate | None = None) -> Array:
         """The whole face in the upright frame, at the end of the fit or at one of its steps."""

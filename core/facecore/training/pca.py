@@ -10,7 +10,7 @@ from facecore.arrays import Array, NamedArrays
 from facecore.geometry.transforms import procrustes, transform
 
 FOLDS, RANDOM_FACES, PLOTTED_MODES, MOST_SIZES = 5, 200, 10, 30
-OUTLIER_DEVIATIONS = 4.0
+OUTLIER_DEVIATIONS = 5.0
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,8 +1,4 @@
-"""Scoring pairs by their likelihood ratio.
-
-Coefficients alone mislead on partial scans: what was not scanned falls back to the mean, so scans would
-group by viewpoint. A likelihood keeps what is unknown unknown.
-"""
+"""The method: a scan is described by its likelihood over the model's modes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,72 +8,74 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from facecore.arrays import Array, NamedArrays
+from facecore.errors import FaceError
+from facecore.methods.explanation import Explanation
+from facecore.methods.fused.adaptation import adapted
+from facecore.methods.fused.comparison import compare
 from facecore.methods.fused.population import Population
-from facecore.methods.protocol import Subject
+from facecore.methods.fused.scoring import Scorer, direction, nearest
+from facecore.methods.protocol import Subject, Traits
 from facecore.model.face import FaceFit, Likelihood
 
 MOST_TO_LEARN_FROM = 1000
+DIMENSIONS = 64  # of the vector that stands for a person
 
 
 @dataclass(frozen=True)
 class Fused:
-    short_list: int = 1000  # gallery scans that get the full score; the rest follow in order of cosine
+    short_list: int = 700  # gallery scans that get the full score; the rest follow in order of cosine
+    repeats: bool = True  # whether adapting looks for several scans of one person, and learns from them
 
     summary: ClassVar[str] = "Fits the face model, and scores how much likelier one face is than two"
     accepts: ClassVar[Literal["scans"]] = "scans"
     adapts: ClassVar[bool] = True
+    traits: ClassVar[Traits] = Traits(describer="fused")
+
+    def __post_init__(self) -> None:
+        if self.short_list < 1:
+            raise FaceError(f"short_list must be 1 or more, not {self.short_list}")
 
     def fit(self, subject: Subject) -> FaceFit:
         return subject.fit
 
     def describe(self, subject: Subject) -> NamedArrays:
         likelihood = subject.fit.likelihood()
-        lower = likelihood.precision[np.tri(len(likelihood.information), dtype=bool)]
-        return {"precision": lower.astype(np.float32), "information": likelihood.information}
+        return {
+            "precision": likelihood.precision[np.tri(len(likelihood.precision), dtype=bool)].astype(np.float32),
+            "information": likelihood.information,
+            "lasting": np.array(1 + subject.model.identity.shape[2]),
+        }
 
     def prepare(self, descriptions: Sequence[NamedArrays], *, adapt: bool) -> "FusedGallery":
-        population = Population.standard(len(descriptions[0]["information"]))
+        modes, lasting = len(descriptions[0]["information"]), int(descriptions[0]["lasting"])
         if adapt:
-            chosen = np.linspace(0, len(descriptions) - 1, min(len(descriptions), MOST_TO_LEARN_FROM))
-            population = Population.learned_from([_likelihood(descriptions[round(i)]) for i in chosen])
+            chosen = np.sort(np.random.default_rng(0).permutation(len(descriptions))[:MOST_TO_LEARN_FROM])
+            scans = [_likelihood(descriptions[i]) for i in chosen.tolist()]
+            population = adapted(scans, lasting, DIMENSIONS, repeats=self.repeats)
+        else:
+            population = Population.along(np.eye(modes, min(lasting, DIMENSIONS)))
         return FusedGallery(descriptions, population, self.short_list)
+
+    def explain(self, query: Subject, other: Subject) -> Explanation:
+        return compare(query, other)
 
 
 class FusedGallery:
-    """A distance is minus the log of the ratio: below zero, one face is likelier than two."""
+    """A distance is minus the log of the likelihood ratio: below zero, one face is likelier than two."""
 
     def __init__(self, descriptions: Sequence[NamedArrays], population: Population, short_list: int) -> None:
-        self._descriptions, self._population, self._short_list = descriptions, population, short_list
-        self._prior = Likelihood(population.precision, population.precision @ population.mean)
-        self._own = np.empty(len(descriptions))
-        self._directions = np.empty((len(descriptions), len(population.mean)), np.float32)
-        for index, description in enumerate(descriptions):
-            scan = _likelihood(description)
-            self._own[index] = _log_integral(self._prior, scan)
-            self._directions[index] = population.direction(scan)
-        self._own -= _log_integral(self._prior, Likelihood(np.zeros(1), np.zeros(1)))
+        self._population, self._short_list = population, short_list
+        scans = (population.about_person(_likelihood(description)) for description in descriptions)
+        self._scorer = Scorer(scans, len(descriptions), population.loadings.shape[1])
 
     def distances(self, query: NamedArrays) -> Array:
-        scan, prior = _likelihood(query), self._prior
-        belief = Likelihood(prior.precision + scan.precision, prior.information + scan.information)
-        cosines = self._directions @ self._population.direction(scan).astype(np.float32)
-        chosen = np.argsort(-cosines, kind="stable")[: self._short_list]
-        joint = np.array([_log_integral(belief, _likelihood(self._descriptions[i])) for i in chosen])
-        exact = self._own[chosen] + _log_integral(prior, scan) - joint
+        scan = self._population.about_person(_likelihood(query))
+        cosines = self._scorer.directions @ direction(scan)
+        chosen = nearest(cosines, self._short_list)
+        exact = -self._scorer.log_ratios(scan, chosen)
         distances = exact.max() + 2 - cosines.astype(float)
         distances[chosen] = exact
         return np.asarray(distances)
-
-
-def _log_integral(first: Likelihood, second: Likelihood) -> float:
-    """Of the product of two Gaussian factors, up to a constant that cancels in the ratio."""
-    # Bordered with the information, the Cholesky factor's last row is the triangular solve for free.
-    size = len(first.information)
-    bordered = np.empty((size + 1, size + 1))
-    np.add(first.precision, second.precision, out=bordered[:size, :size])
-    bordered[size, :size], bordered[size, size] = first.information + second.information, 1e30
-    root = np.linalg.cholesky(bordered)
-    return float(root[size, :size] @ root[size, :size] / 2 - np.log(root.diagonal()[:size]).sum())
 
 
 def _likelihood(description: NamedArrays) -> Likelihood:

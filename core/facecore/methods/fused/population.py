@@ -1,54 +1,58 @@
-"""A Gaussian prior over faces, and Bayes' rule with it."""
+"""How people differ from each other, and how one person's scans do: two Gaussians over the model's modes."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import solve_triangular
 
 from facecore.arrays import Array
 from facecore.memo import lazy
 from facecore.model.face import Likelihood
 
-ROUNDS = 6
-PRIOR_SCANS = 50  # the model's own prior counts as this many scans, so that a small gallery hardly moves it
+LEAK = 0.01  # of each mode's variance: no identity mode is wholly lasting, and no expression wholly passing
 
 
 @dataclass(frozen=True, eq=False)
 class Population:
+    """A scanned face is `mean + loadings @ person + change`, with `person` standard normal."""
+
     mean: Array
-    precision: Array
+    loadings: Array
+    within: Array  # the covariance of the change
 
     @classmethod
-    def standard(cls, dimensions: int) -> "Population":
-        return cls(np.zeros(dimensions), np.eye(dimensions))
+    def along(cls, directions: Array) -> "Population":
+        """The model's own prior, where people differ along these orthonormal columns alone."""
+        loadings = directions * np.sqrt(1 - LEAK)
+        return cls(np.zeros(len(loadings)), loadings, np.eye(len(loadings)) - loadings @ loadings.T)
 
-    @classmethod
-    def learned_from(cls, scans: Sequence[Likelihood]) -> "Population":
-        """Expectation-maximisation over unlabelled scans, shrunk towards the standard normal."""
-        dimensions, total = len(scans[0].information), len(scans) + PRIOR_SCANS
-        population = cls.standard(dimensions)
-        for _ in range(ROUNDS):
-            first, second = np.zeros(dimensions), PRIOR_SCANS * np.eye(dimensions)
-            for scan in scans:
-                mean, covariance = population.posterior(scan)
-                first += mean
-                second += covariance + np.outer(mean, mean)
-            population = cls(first / total, np.linalg.inv(second / total - np.outer(first, first) / total**2))
-        return population
+    def about_person(self, scan: Likelihood) -> Likelihood:
+        """What a scan says about `person`, once the change is marginalised out."""
+        root = np.linalg.cholesky(self.steadiness + scan.precision)
+        sides = np.column_stack([self._pulls, scan.information - scan.precision @ self.mean])
+        solved = solve_triangular(root, sides, lower=True, check_finite=False)
+        products = solved.T @ solved
+        return Likelihood(self._ceiling - products[:-1, :-1], products[-1, :-1])
 
-    def posterior(self, scan: Likelihood) -> tuple[Array, Array]:
-        """The mean and covariance of the face behind a scan."""
-        covariance = np.linalg.inv(self.precision + scan.precision)
-        return covariance @ (scan.information + self.precision @ self.mean), covariance
+    def narrowed(self, directions: Array) -> "Population":
+        """The same, with all but these orthonormal directions of `person` put down to change."""
+        kept = self.loadings @ directions
+        return Population(self.mean, kept, self.within + self.loadings @ self.loadings.T - kept @ kept.T)
 
-    def direction(self, scan: Likelihood) -> Array:
-        """The unit vector from the average face to the likeliest one, whitened."""
-        offset = np.linalg.solve(
-            self.precision + scan.precision, scan.information - scan.precision @ self.mean
-        )
-        whitened = offset @ self._root
-        return np.asarray(whitened / (np.linalg.norm(whitened) or 1))
+    def with_people(self, people: "Population") -> "Population":
+        """The same, once `person` is known to be spread like `people` rather than standard normal."""
+        within = self.within + self.loadings @ people.within @ self.loadings.T
+        return Population(self.mean + self.loadings @ people.mean, self.loadings @ people.loadings, within)
 
     @lazy
-    def _root(self) -> Array:
-        return np.linalg.cholesky(self.precision)
+    def steadiness(self) -> Array:
+        return np.linalg.inv(self.within)
+
+    @lazy
+    def _pulls(self) -> Array:
+        return np.asarray(self.steadiness @ self.loadings)
+
+    @lazy
+    def _ceiling(self) -> Array:
+        """The precision that a perfect scan would give."""
+        return np.asarray(self.loadings.T @ self._pulls)

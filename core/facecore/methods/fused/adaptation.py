@@ -1,0 +1,79 @@
+"""Learning a gallery's population from its unlabelled scans."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from facecore.arrays import Array
+from facecore.methods.fused.population import LEAK, Population
+from facecore.methods.fused.scoring import Scorer, nearest
+from facecore.model.face import Likelihood
+
+LEARNED_DIMENSIONS = 96
+PRIOR_SCANS = 50  # the model's own prior counts as this many scans, so that a small gallery hardly moves it
+# Among how many of each other's best matches two scans must be to count as one person's; then rounds of EM.
+STAGES = (0, 1), (2, 2), (4, 2)
+SURE_LOG_ODDS = 5.0
+
+
+def adapted(scans: Sequence[Likelihood], lasting: int, dimensions: int, *, repeats: bool) -> Population:
+    """People's `dimensions` most telling directions. The first `lasting` modes are not expressions.
+
+    With `repeats`, scans that plainly show one person teach what changes between a person's scans.
+    """
+    seen = _best_seen(scans, LEARNED_DIMENSIONS)
+    reduction = Population.along(seen)
+    reduced = [reduction.about_person(scan) for scan in scans]
+    shares = np.where(np.arange(len(seen)) < lasting, 1 - LEAK, LEAK)
+    between, within = (seen.T * variances @ seen for variances in (shares, 1 - shares))
+    people = prior = Population(np.zeros(len(between)), np.linalg.cholesky(between), within)
+    for neighbours, rounds in STAGES:
+        groups = _same_people(reduced, people, neighbours if repeats else 0)
+        for _ in range(rounds):
+            people = _improved(people, [[reduced[i] for i in group] for group in groups], prior)
+    telling = _best_seen([people.about_person(scan) for scan in reduced], dimensions)
+    return reduction.with_people(people.narrowed(telling))
+
+
+def _best_seen(scans: Sequence[Likelihood], count: int) -> Array:
+    total = sum(scan.precision for scan in scans)
+    return np.asarray(np.linalg.eigh(np.asarray(total, float))[1][:, -count:])
+
+
+def _same_people(scans: Sequence[Likelihood], people: Population, neighbours: int) -> list[Array]:
+    """Groups that are joined by mutual best matches with a convincing likelihood ratio."""
+    links = sparse.lil_array((len(scans), len(scans)))
+    if neighbours:
+        scans = [people.about_person(scan) for scan in scans]
+        scorer = Scorer(scans, len(scans), len(people.mean))
+        for row, scan in enumerate(scans):
+            near = nearest(scorer.directions @ scorer.directions[row], neighbours + 3)
+            near = near[near != row]
+            ratios = scorer.log_ratios(scan, near)
+            best = np.argsort(-ratios)[:neighbours]
+            links[row, near[best]] = ratios[best] > np.log(len(scans)) + SURE_LOG_ODDS
+    count, group_of = connected_components(links.tocsr().multiply(links.T))
+    return [np.flatnonzero(group_of == group) for group in range(count)]
+
+
+def _improved(people: Population, groups: Sequence[Sequence[Likelihood]], prior: Population) -> Population:
+    """One round of expectation-maximisation, shrunk towards the prior."""
+    variety = np.linalg.inv(people.loadings @ people.loadings.T)
+    first, second = np.zeros(len(variety)), PRIOR_SCANS * prior.loadings @ prior.loadings.T
+    within = PRIOR_SCANS * prior.within
+    for group in groups:
+        # Given the person's face, each scan's change has this covariance, and this gain on the face.
+        changes = [np.linalg.inv(people.steadiness + scan.precision) for scan in group]
+        gains = [change @ scan.precision for change, scan in zip(changes, group)]
+        pulls = [change @ scan.information for change, scan in zip(changes, group)]
+        doubt = np.linalg.inv(variety + people.steadiness @ sum(gains))
+        face = doubt @ (variety @ people.mean + people.steadiness @ sum(pulls))
+        first += face
+        second += doubt + np.outer(face, face)
+        for change, gain, pull in zip(changes, gains, pulls):
+            within += change + gain @ doubt @ gain.T + np.outer(pull - gain @ face, pull - gain @ face)
+    mean = first / (len(groups) + PRIOR_SCANS)
+    between = second / (len(groups) + PRIOR_SCANS) - np.outer(mean, mean)
+    return Population(mean, np.linalg.cholesky(between), within / (sum(map(len, groups)) + PRIOR_SCANS))
