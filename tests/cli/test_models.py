@@ -35,7 +35,9 @@ def test_fit_writes_meshes_that_correspond_and_lie_on_the_files(run, tmp_path, m
     assert np.array_equal(first.triangles, second.triangles)
 
     def gap(mesh):
-        face = mesh.vertices[np.linalg.norm(mesh.vertices - planted().landmarks["pronasale"], axis=1) < 60][::20]
+        face = mesh.vertices[np.linalg.norm(mesh.vertices - planted().landmarks["pronasale"], axis=1) < 60][
+            ::20
+        ]
         return np.median(np.linalg.norm(Surface(planted().scan).closest(face) - face, axis=1))
 
     assert gap(first) < min(0.25, gap(read_scan("out/fitted/a.ply")))

@@ -56,7 +56,9 @@ def test_adapting_learns_what_changes_between_a_persons_scans():
 
 def test_a_gallery_without_repeats_pairs_nobody():
     gallery = restless_people(np.random.default_rng(0), 150, 1)
-    with_, without = (Fused(repeats=r).prepare(gallery, adapt=True).distances(gallery[0]) for r in (True, False))
+    with_, without = (
+        Fused(repeats=r).prepare(gallery, adapt=True).distances(gallery[0]) for r in (True, False)
+    )
     assert np.array_equal(with_, without)
 
 

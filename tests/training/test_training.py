@@ -128,7 +128,9 @@ def test_em_tells_a_lump_from_a_hole_and_neither_moves_the_fit():
     vertices, hole, lump = model.vertices(weights, np.zeros(0)), [40, -10], [-35, 65]
     from_hole, from_lump = (np.linalg.norm(vertices[:, :2] - place, axis=1) for place in (hole, lump))
     lumpy = vertices + np.outer(from_lump < 16, [0, 0, 7])
-    used, triangles = np.unique(model.triangles[(from_hole[model.triangles] > 14).all(axis=1)], return_inverse=True)
+    used, triangles = np.unique(
+        model.triangles[(from_hole[model.triangles] > 14).all(axis=1)], return_inverse=True
+    )
     fit = fit_robustly(Scan(lumpy[used], triangles.reshape(-1, 3)), model)
     assert fit.fine.estimate.identity[:3] == pytest.approx(weights, abs=0.15)
     contact = fit.fine.contact
@@ -140,4 +142,6 @@ def test_em_tells_a_lump_from_a_hole_and_neither_moves_the_fit():
 
 
 def test_the_minkowski_weights_are_the_papers():
-    assert minkowski_weights(99) == pytest.approx([sum(1 / (99 - j) for j in range(1, 100 - i)) for i in range(1, 100)])
+    assert minkowski_weights(99) == pytest.approx(
+        [sum(1 / (99 - j) for j in range(1, 100 - i)) for i in range(1, 100)]
+    )

@@ -73,7 +73,9 @@ def _target(description: NamedArrays) -> Target:
     return Target(cloud, np.ones(len(cloud)), ClosestGrid.around(cloud.points, 1.5, 9.0), SPACING_MM)
 
 
-def _laid_on(entry: NamedArrays, query: NamedArrays, target: Target, points: int = SOURCE_POINTS) -> Registration:
+def _laid_on(
+    entry: NamedArrays, query: NamedArrays, target: Target, points: int = SOURCE_POINTS
+) -> Registration:
     source = _cloud(entry, points)
     if entry["size_known"] and query["size_known"]:
         return icp(source, target, np.eye(4), RIGID)

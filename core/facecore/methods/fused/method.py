@@ -41,7 +41,9 @@ class Fused:
     def describe(self, subject: Subject) -> NamedArrays:
         likelihood = subject.fit.likelihood()
         return {
-            "precision": likelihood.precision[np.tri(len(likelihood.precision), dtype=bool)].astype(np.float32),
+            "precision": likelihood.precision[np.tri(len(likelihood.precision), dtype=bool)].astype(
+                np.float32
+            ),
             "information": likelihood.information,
             "lasting": np.array(1 + subject.model.identity.shape[2]),
         }
