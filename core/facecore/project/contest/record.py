@@ -4,11 +4,14 @@ import platform
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
+from hashlib import sha256
 from importlib import metadata
 
+from facecore.io.picture_points import points_file
 from facecore.model.files import BUILTIN_PATH
 from facecore.project.cache import _code_version
 from facecore.project.contest.running import Contest
+from facecore.project.contest.sets import LabelledSet
 from facecore.retrieval.report import Record
 from facecore.retrieval.tables import Table
 
@@ -17,8 +20,7 @@ LIBRARIES = "faceviewer", "numpy", "scipy", "numba", "scikit-learn", "opencv-pyt
 
 
 def record_of(contest: Contest, more: Mapping[str, str]) -> Record:
-    scans, settings, contents = contest.scans, contest.batch.settings, contest.scans.contents
-    model, asked, known = settings.model, *({e.name for e in part} for part in (scans.queries, scans.gallery))
+    scans, settings, model = contest.scans, contest.batch.settings, contest.batch.settings.model
     mended = settings.init == "manual" or (contest.corrected and not settings.init)
     facts = {
         **more,
@@ -36,17 +38,20 @@ def record_of(contest: Contest, more: Mapping[str, str]) -> Record:
         "Library's source": f"SHA-256 {_code_version()}",
         "System": f"{platform.system()} on {platform.machine()}",
     }
-    rows = [
-        (
-            n,
-            "gallery" if n not in asked else "both" if n in known else "query",
-            scans.people.get(n),
-            contents.get(n),
-        )
-        for n in (entry.name for entry in scans.entries)
-    ]
-    rows += [(n, "train", scans.outsider(n), content) for n, content in model.trained_on.items()]
-    return Record(scans.name, facts, Table(INPUTS, [dict(zip(INPUTS, row)) for row in rows]))
+    rows = [dict(zip(INPUTS, row)) for row in _inputs(scans, model.trained_on)]
+    return Record(scans.name, facts, Table(INPUTS, rows))
+
+
+def _inputs(scans: LabelledSet, trained_on: Mapping[str, str]) -> Iterable[tuple[str | None, ...]]:
+    asked, known = ({entry.name for entry in part} for part in (scans.queries, scans.gallery))
+    for entry in scans.entries:
+        role = "gallery" if entry.name not in asked else "both" if entry.name in known else "query"
+        yield entry.name, role, scans.people.get(entry.name), scans.contents.get(entry.name)
+        if scans.kind == "photographs" and (points := points_file(entry.path)):
+            with suppress(OSError):  # the runs name it
+                yield entry.name, "its points", None, sha256(points.read_bytes()).hexdigest()
+    for name, content in trained_on.items():
+        yield name, "train", scans.outsider(name), content
 
 
 def _versions() -> Iterable[str]:
