@@ -53,8 +53,10 @@ class Calibration:
         if len(self.same) >= LEAST_SAMPLES:
             high = float(np.quantile(self.same, 1 - RISK))
             return (low, high) if low < high else ((low + high) / 2,) * 2
+        # With nothing to set against them, keep well clear of the others: new strangers come closer still.
+        closest, middle, far = np.quantile(self.other, [0, 0.5, 1 - RISK]).tolist()
         # Without labels, the nearest "others" may be unnoticed repeats, and so bound nothing until their end.
-        return float(self.other.min()), float(np.quantile(self.other, 0.5 if self.labelled else 1 - RISK))
+        return closest - (middle - closest) / 2, middle if self.labelled else far
 
     def judge(self, ranking: Ranking) -> Judgement:
         best = ranking.matches[0].distance if ranking.matches else np.inf
