@@ -127,7 +127,7 @@ def test_from_annotated_scans_to_a_model_in_use(start, tmp_path, monkeypatch):
     training.scope.setCurrentText("The selected scans")
     training.train(tmp_path / "few.npz")
     driver.settle()
-    assert "has 1 of 1" in training.text.text()
+    assert "has 1 of 1" in training.lines.item(0).text()
 
     blocked.write_text("so no folder of this name can be made")
     monkeypatch.setattr(dialogs, "choose_target", lambda *_: targets.pop())
@@ -139,13 +139,17 @@ def test_from_annotated_scans_to_a_model_in_use(start, tmp_path, monkeypatch):
     driver.settle()
     assert Path(driver.session.options.model) == tmp_path / "ours.npz"
     assert len(read_model(tmp_path / "ours.npz").trained_on) == 4
-    assert all(line in training.text.text() for line in ("robust-pca: 3 scans", "morphable: not trained"))
+    lines = [training.lines.item(row) for row in range(training.lines.count())]
+    assert {"robust-pca: 3 scans", "morphable: not trained"} <= {line.text().split(" (")[0] for line in lines}
+    QTest.mouseClick(training.lines.viewport(), LEFT, pos=training.lines.visualItemRect(lines[-1]).center())
+    assert driver.session.current.name == "person3.ply"
     (problem,) = (row for row in table(workspace, tmp_path) if row["file"])
     assert (problem["file"], "cheilion_l: left and right" in problem["remark"]) == ("person3.ply", True)
 
     driver.press("Alt+2")
     quality = workspace.quality
     assert all(len(where(plot, DARK.accent)) > 100 for plot in quality.plots)
+    assert np.ptp([plot.width() for plot in quality.plots]) <= 1
     place = quality.space.mapFromScene(quality.dots.mapToScene(quality.dots.points()[2].pos()))
     QTest.mouseMove(quality.space.viewport(), place)
     QTest.mouseClick(quality.space.viewport(), LEFT, pos=place)

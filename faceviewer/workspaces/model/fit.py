@@ -179,7 +179,8 @@ class FitPage(ScanPage[Played]):
             rows[text] = partial(paint_dot, painter, QColor(colour), shape)
             for place in at[drawn & which].tolist():
                 rows[text](QPointF(*place))
-        paint_key(painter, view.rect(), view.theme.colours, rows)
+        above_the_bar = view.rect().adjusted(0, 0, 0, -40 * (view.width() < 400))
+        paint_key(painter, above_the_bar, view.theme.colours, rows)
 
 
 def _field(step: Step, layer: str) -> tuple[ColourScale, Array]:

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
 from facecore import FaceError
 from facecore.arrays import Array
 from facecore.training.pca import Quality
 from faceviewer.shell.plots import Curve, Plot
-from faceviewer.shell.widgets import Table, choice, column, label
+from faceviewer.shell.widgets import Table, choice, column, label, row
 from faceviewer.shell.workspace import Context
 from faceviewer.viewport.view import Viewport
 from faceviewer.words import counted
@@ -51,16 +51,14 @@ class QualityPage(Page[Measured]):
         self.dots.sigClicked.connect(lambda _, dots, __: self._select(dots[0].data()))
         self.space.addItem(self.dots)
         self._note.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._rows = row(*self.plots[:2]), row(self.plots[2], self.space)
         self.centre = QWidget()
-        grid, self._last = QGridLayout(self.centre), QStackedWidget()
-        for widget in self.space, self._note:
-            self._last.addWidget(widget)
-        cells: list[QWidget] = [*self.plots, self._last]
-        for number, cell in enumerate(cells):
-            cell.setMinimumSize(120, 120)
-            grid.addWidget(cell, number // 2, number % 2)
-            grid.setRowStretch(number // 2, 1)
-            grid.setColumnStretch(number % 2, 1)
+        layout = QVBoxLayout(self.centre)
+        for part in *self._rows, self._note:
+            layout.addWidget(part, 1)
+        for plot in *self.plots, self.space:
+            plot.setMinimumSize(120, 120)
+            plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)  # equal shares
         for plot, (_, meaning) in zip(self.plots, MEASURES.values()):
             plot.setToolTip(meaning)
             plot.showGrid(y=True, alpha=0.5)
@@ -69,7 +67,8 @@ class QualityPage(Page[Measured]):
         self.scans.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.scans.clicked.connect(lambda at: self._select(self.scans.cells.item(at.row(), 0).text()))
         axes = fields({"Across": self.axes[0], "Up": self.axes[1]})
-        self.controls = column(axes, self.summary, self.scans, margin=0, stretch=self.scans)
+        self._on_scans = column(axes, self.summary, self.scans, margin=0, stretch=self.scans)
+        self.controls = column(self._on_scans, margin=0)
         context.theme.changed.connect(self.redraw)
 
     def refresh(self) -> None:
@@ -82,7 +81,7 @@ class QualityPage(Page[Measured]):
 
     def take(self) -> None:
         quality = self.content.quality if self.content else None
-        self.controls.setEnabled(quality is not None)
+        self._on_scans.setVisible(quality is not None)
         modes = [f"Mode {number + 1}" for number in range(quality.scores.shape[1] if quality else 0)]
         for place, box in enumerate(self.axes):
             box.clear()
@@ -109,7 +108,9 @@ class QualityPage(Page[Measured]):
                 plot.setYRange(0, float(curve.y.max()))
         untrained = "The built-in face has no training scans, so only its compactness can be measured."
         self._note.setText(f"{untrained}\n\n{HOW_TO_TRAIN}" if measured else self.message)
-        self._last.setCurrentWidget(self.space if measured and measured.quality else self._note)
+        self._note.setVisible(len(curves) < len(MEASURES))
+        self._rows[0].setVisible(bool(curves))
+        self._rows[1].setVisible(len(curves) == len(MEASURES))
         if measured and measured.quality:
             self._draw_space(measured.quality, measured.contents)
 
@@ -138,9 +139,9 @@ class QualityPage(Page[Measured]):
         key = f"<font color='{colours.bad}'>▲</font> outlier"
         self.space.setTitle(f"Training scans &nbsp; {key}", color=colours.text)
         self.scans.clearSelection()
-        for row, index in enumerate(np.argsort(-quality.novelty)):
+        for place, index in enumerate(np.argsort(-quality.novelty)):
             if picked[index]:
-                self.scans.selectRow(row)
+                self.scans.selectRow(place)
 
     def _select(self, name: str) -> None:
         content = self.content.contents.get(name) if self.content else None

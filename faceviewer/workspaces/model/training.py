@@ -1,10 +1,11 @@
 """Training a model on the open scans, with an account of what it learned and what it left out."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QListWidget, QProgressBar
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QProgressBar
 
 from facecore import FaceError
 from facecore.model.files import check_replaceable
@@ -28,6 +29,7 @@ The face, for poses, landmarks and fused, learns from any points. Robust PCA nee
 and the morphable model all 26.
 
 A swapped or misplaced point is named here, and left out."""
+HOW_TO_MEND = "Double-click one to open it in the Landmark workspace."
 PRIVACY = "A model is personal data: it holds the faces' shapes and the scans' names."
 
 
@@ -45,17 +47,16 @@ class TrainingPage(Page[Account]):
     def __init__(self, context: Context, view: Viewport) -> None:
         super().__init__(context, view)
         self.job: Job | None = None
-        self.headline, self.text, self._hint = label(role="heading"), label(), label(role="muted")
-        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.text.setMinimumHeight(40)
-        self._bar, self.problems = QProgressBar(textVisible=False), QListWidget()
-        self.problems.setWordWrap(True)
-        self.problems.setSpacing(3)
-        self.problems.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.problems.clicked.connect(lambda at: self._open(at.row()))
-        self.problems.activated.connect(lambda at: self._open(at.row(), mend=True))
-        parts = self.headline, self._bar, self.text, self._hint, self.problems
-        self.centre = column(*parts, margin=24, spacing=14, stretch=self.problems)
+        self.headline, self.text = label(role="heading"), label(role="muted")
+        self._bar, self.lines = QProgressBar(textVisible=False), QListWidget()
+        self.lines.setWordWrap(True)
+        self.lines.setSpacing(3)
+        self.lines.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.lines.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.lines.itemClicked.connect(self._open)
+        self.lines.itemActivated.connect(partial(self._open, mend=True))
+        parts = self.headline, self._bar, self.text, self.lines
+        self.centre = column(*parts, margin=24, spacing=14, stretch=self.lines)
         self.scope = choice([ALL, LISTED, SELECTED])
         self.start = button("Train a model…", self.ask_to_train, "primary")
         self.stop, self.rescue = button("Stop", self.cancel), button("Save elsewhere…", self.ask_to_save)
@@ -65,6 +66,7 @@ class TrainingPage(Page[Account]):
         )
         self._clock = QTimer(self, interval=150)
         self._clock.timeout.connect(self._follow)
+        context.theme.changed.connect(self.take)
 
     @property
     def can_train(self) -> bool:
@@ -117,25 +119,29 @@ class TrainingPage(Page[Account]):
             self._save(self.content, path, use=True)
 
     def take(self) -> None:
-        self.problems.clear()
-        self.problems.addItems(
-            [": ".join(problem) for problem in self.content.problems] if self.content else []
-        )
+        self.lines.clear()
+        if account := self.content:
+            self.lines.addItems(account.lines)
+            for name, cause in account.problems:
+                line = QListWidgetItem(self.context.theme.icon("alert"), f"{name}: {cause}", self.lines)
+                line.setData(Qt.ItemDataRole.UserRole, name)
 
     def draw(self) -> None:
         account, job = self.content, self.job
-        idle = INVITATION if self.session.items else f"{INVITATION}\n\n{NO_SCANS}"
-        self.headline.setText(account.headline if account else "Train a model on your own scans")
-        self.text.setText("\n".join(account.lines) if account else idle)
         if job:
-            self.headline.setText("Stopping…" if job.cancelled() else "Training")
-            self.text.setText(job.title + (f": {job.done:,} of {job.total:,}" if job.total else "…"))
+            headline = "Stopping…" if job.cancelled() else "Training"
+            text = job.title + (f": {job.done:,} of {job.total:,}" if job.total else "…")
             self._bar.setMaximum(job.total)
             self._bar.setValue(job.done)
-        flawed = counted(len(account.problems), "scan") if account and account.problems else ""
-        self._hint.setText(
-            flawed and f"Left out in part or whole: {flawed}. Double-click one to open it in Landmark."
-        )
+        elif account:
+            flawed = f"Left out in part or whole: {counted(len(account.problems), 'scan')}, marked below."
+            headline, text = account.headline, f"{flawed} {HOW_TO_MEND}" * bool(account.problems)
+        else:
+            headline = "Train a model on your own scans"
+            text = INVITATION if self.session.items else f"{INVITATION}\n\n{NO_SCANS}"
+        self.headline.setText(headline)
+        self.text.setText(text)
+        self.text.setVisible(bool(text))
         self.start.setEnabled(self.can_train)
         self.rescue.setVisible(bool(account and account.unsaved))
         for widget in self._bar, self.stop:
@@ -167,7 +173,7 @@ class TrainingPage(Page[Account]):
             self.session.message.emit(f"Wrote {path}." + flawed * bool(account.problems))
             if use:
                 self.session.use_model(path)
-            self.redraw()
+            self._arrive(self.content)
 
         def failed(error: Exception) -> None:
             account.headline, account.unsaved = "The model is trained, but not saved", trained
@@ -178,8 +184,8 @@ class TrainingPage(Page[Account]):
             self.session.jobs.start(lambda _: trained.save(path), saved, failed=failed)
             self.redraw()
 
-    def _open(self, row: int, *, mend: bool = False) -> None:
-        name = self.content.problems[row][0] if self.content else ""
+    def _open(self, line: QListWidgetItem, *, mend: bool = False) -> None:
+        name = line.data(Qt.ItemDataRole.UserRole)
         if item := next((item for item in self.session.items if item.name == name), None):
             self.session.select(item)
             if mend:

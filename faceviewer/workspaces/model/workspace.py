@@ -1,12 +1,14 @@
 """Five pages on the model in use, and an inspector whose controls follow the page in front."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QScrollArea, QStackedWidget, QTabBar
 
+from facecore import FaceError
 from facecore.training.parts import PARTS
 from faceviewer.shell import dialogs
 from faceviewer.shell.actions import Entries
@@ -76,6 +78,12 @@ class ModelWorkspace(Workspace):
     def table_name(self) -> str:  # type: ignore[override]
         return self.page.table_name
 
+    @property
+    def _trained_on(self) -> dict[str, str]:
+        with suppress(FaceError):  # the Quality page names the damage, and the others do without
+            return self.session.settings.model.trained_on
+        return {}
+
     def actions(self) -> Entries:
         return model_menu(self)
 
@@ -88,7 +96,7 @@ class ModelWorkspace(Workspace):
             self.page.leave()
 
     def present_scans(self) -> None:
-        trained_on = set(self.session.settings.model.trained_on.values())
+        trained_on = set(self._trained_on.values())
 
         def badge(item: Item) -> tuple[str, str]:
             return (item.status, "trained on") if item.content in trained_on else pose_badge(item)
@@ -97,16 +105,15 @@ class ModelWorkspace(Workspace):
         self.context.scans.present({**POSE_FILTERS, **filters}, badge)
 
     def refresh(self) -> None:
-        front, scans = self.page, len(self.session.settings.model.trained_on)
+        front, scans = self.page, len(self._trained_on)
         for page in self.pages:
             if page is not front and page.in_front:
                 page.leave()
             if page.player:
                 page.player.setVisible(page is front)
         self.name.setText(self.session.model_name if self.session.options.model else "The built-in face")
-        self.summary.setText(
-            f"Trained on {counted(scans, 'scan')}." if scans else "Trained on nobody's scans."
-        )
+        untrained = "" if self.session.options.model else "Trained on nobody's scans."
+        self.summary.setText(f"Trained on {counted(scans, 'scan')}." if scans else untrained)
         self._part_field.setVisible(front is not self.training)
         self._centres.setCurrentWidget(front.centre or self.views[0])
         self._controls.setCurrentWidget(front.controls)
