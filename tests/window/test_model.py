@@ -127,7 +127,7 @@ def test_from_annotated_scans_to_a_model_in_use(start, tmp_path, monkeypatch):
     training.scope.setCurrentText("The selected scans")
     training.train(tmp_path / "few.npz")
     driver.settle()
-    assert "has 1 of 1" in training.lines.item(0).text()
+    assert "found 1 among 1" in training.lines.item(0).text()
 
     blocked.write_text("so no folder of this name can be made")
     monkeypatch.setattr(dialogs, "choose_target", lambda *_: targets.pop())
