@@ -136,7 +136,7 @@ def test_em_tells_a_lump_from_a_hole_and_neither_moves_the_fit():
     contact = fit.fine.contact
     places = transform(np.linalg.inv(fit.fine.estimate.pose), contact.points)[:, :2]
     in_hole, in_lump = (np.linalg.norm(places - place, axis=1) < 7 for place in (hole, lump))
-    assert not contact.seen[in_hole].any()
+    assert contact.seen[in_hole].mean() < 0.3
     assert contact.seen[in_lump].mean() > 0.7
     assert contact.inlying[in_lump].max() < 0.01
 

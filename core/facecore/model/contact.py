@@ -1,6 +1,6 @@
 """How a scan's points lie on the deformed skin, and the linear equations that follow."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from facecore.arrays import Array, kernel
 from facecore.model.skin import Skin
 
 POSE = 7  # turn, shift and growth come before the modes in every vector of parameters
+COVERED, RIM_SAMPLES = 0.3, 2  # the inlier weight below which skin is covered, and the width of the rim
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,14 @@ def touch(skin: Skin, surface: Array, points: Array, nearest: Array, tolerance: 
     partners, heights = _settle(points, nearest, surface, normals, skin.neighbours, skin.spacing)
     gaps, inlying = _average(partners, heights, skin.neighbours, tolerance)
     return Contact(surface, normals, gaps, inlying, inlying > 0, partners, heights)
+
+
+def without_rims(skin: Skin, contact: Contact) -> Contact:
+    """A hand or a lock of hair comes down to the skin at its rim, and passes for skin there."""
+    covered = (contact.seen & (contact.inlying < COVERED) & (contact.gaps > 0)).astype(float)
+    for _ in range(RIM_SAMPLES):
+        covered = 2 * covered[skin.neighbours].mean(axis=1)
+    return replace(contact, inlying=contact.inlying * (1 - covered.clip(0, 1)))
 
 
 def normals_of(skin: Skin, surface: Array) -> Array:

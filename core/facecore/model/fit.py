@@ -8,7 +8,7 @@ import numpy as np
 
 from facecore.arrays import Array
 from facecore.geometry.transforms import scale_of, similarity_modes, small_similarity, transform
-from facecore.model.contact import POSE, Contact, normal_equations, touch
+from facecore.model.contact import POSE, Contact, normal_equations, touch, without_rims
 from facecore.model.shape import Anchors, ShapeModel
 from facecore.model.skin import Skin
 
@@ -76,13 +76,19 @@ def fit_skin(
     steps: Sequence[tuple[float, float]],
     size_spread: float,
     pins: Pins | None = None,
+    *,
+    wary: bool = False,
 ) -> Fit:
-    """Each step gives, in mm, the height beyond which a point is an outlier and a sample's noise."""
+    """Each step gives, in mm, the height beyond which a point is an outlier and a sample's noise.
+
+    A `wary` fit, whose pose must be about right already, also shuns the skin around whatever covers the face.
+    """
     nearest = skin.grid.lookup(transform(start.pose, points))
 
     def pair(step: int, pose: Array, surface: Array) -> tuple[Contact, float]:
         tolerance, noise = steps[step]
-        return touch(skin, surface, transform(pose, points), nearest, tolerance), noise
+        contact = touch(skin, surface, transform(pose, points), nearest, tolerance)
+        return without_rims(skin, contact) if wary else contact, noise
 
     return descend(skin, pair, start, len(steps), size_spread, pins)
 

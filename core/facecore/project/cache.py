@@ -24,7 +24,7 @@ class Cache:
     cap_bytes: int = CAP_BYTES
 
     def get(self, content: str, recipe: object, compute: Callable[[], NamedArrays]) -> NamedArrays:
-        key = hashlib.sha256(repr((_code_version(), recipe)).encode()).hexdigest()[:32]
+        key = hashlib.sha256(repr((code_version(), recipe)).encode()).hexdigest()[:32]
         path = self.folder / f"{content}-{key}.npz"
         with suppress(BadFileError, KeyError):
             stored = read_sections(path)["result"]
@@ -68,6 +68,6 @@ class Cache:
 
 
 @cache
-def _code_version() -> str:
+def code_version() -> str:
     sources = sorted(Path(__file__).parents[1].rglob("*.py"))
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()

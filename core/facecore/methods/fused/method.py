@@ -1,6 +1,6 @@
 """The method: a scan is described by its likelihood over the model's modes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import ClassVar, Literal
@@ -13,6 +13,7 @@ from facecore.methods.explanation import Explanation
 from facecore.methods.fused.adaptation import adapted
 from facecore.methods.fused.comparison import compare
 from facecore.methods.fused.population import Population
+from facecore.methods.fused.relief import agreement, relief_of, usual_relief
 from facecore.methods.fused.scoring import Scorer, direction, nearest
 from facecore.methods.protocol import Subject, Traits
 from facecore.model.face import FaceFit, Likelihood
@@ -25,6 +26,7 @@ DIMENSIONS = 64  # of the vector that stands for a person
 class Fused:
     short_list: int = 700  # gallery scans that get the full score; the rest follow in order of cosine
     repeats: bool = True  # whether adapting looks for several scans of one person, and learns from them
+    relief: float = 2.0  # what agreement in fine relief weighs against the log of the likelihood ratio
 
     summary: ClassVar[str] = "Fits the face model, and scores how much likelier one face is than two"
     accepts: ClassVar[Literal["scans"]] = "scans"
@@ -46,35 +48,45 @@ class Fused:
             ),
             "information": likelihood.information,
             "lasting": np.array(1 + subject.model.identity.shape[2]),
+            "relief": relief_of(subject.fit),
         }
 
     def prepare(self, descriptions: Sequence[NamedArrays], *, adapt: bool) -> "FusedGallery":
         modes, lasting = len(descriptions[0]["information"]), int(descriptions[0]["lasting"])
-        if adapt:
-            chosen = np.sort(np.random.default_rng(0).permutation(len(descriptions))[:MOST_TO_LEARN_FROM])
-            scans = [_likelihood(descriptions[i]) for i in chosen.tolist()]
-            population = adapted(scans, lasting, DIMENSIONS, repeats=self.repeats)
-        else:
+        if not adapt:
             population = Population.along(np.eye(modes, min(lasting, DIMENSIONS)))
-        return FusedGallery(descriptions, population, self.short_list)
+            return FusedGallery(self, descriptions, population, np.zeros_like(descriptions[0]["relief"], np.float32))
+        chosen = np.sort(np.random.default_rng(0).permutation(len(descriptions))[:MOST_TO_LEARN_FROM])
+        sample = [descriptions[i] for i in chosen.tolist()]
+        population = adapted(list(map(_likelihood, sample)), lasting, DIMENSIONS, repeats=self.repeats)
+        return FusedGallery(self, descriptions, population, usual_relief([one["relief"] for one in sample]))
 
     def explain(self, query: Subject, other: Subject) -> Explanation:
         return compare(query, other)
 
 
 class FusedGallery:
-    """A distance is minus the log of the likelihood ratio: below zero, one face is likelier than two."""
+    """A distance is minus the evidence for one face: below zero, one face is likelier than two."""
 
-    def __init__(self, descriptions: Sequence[NamedArrays], population: Population, short_list: int) -> None:
-        self._population, self._short_list = population, short_list
-        scans = (population.about_person(_likelihood(description)) for description in descriptions)
-        self._scorer = Scorer(scans, len(descriptions), population.loadings.shape[1])
+    def __init__(
+        self, method: Fused, descriptions: Sequence[NamedArrays], population: Population, usual: Array
+    ) -> None:
+        self._method, self._population, self._usual = method, population, usual
+        self._reliefs = np.empty((len(descriptions), len(usual)), np.int8)
+
+        def scans() -> Iterator[Likelihood]:
+            for row, description in enumerate(descriptions):
+                self._reliefs[row] = description["relief"]
+                yield population.about_person(_likelihood(description))
+
+        self._scorer = Scorer(scans(), len(descriptions), population.loadings.shape[1])
 
     def distances(self, query: NamedArrays) -> Array:
         scan = self._population.about_person(_likelihood(query))
         cosines = self._scorer.directions @ direction(scan)
-        chosen = nearest(cosines, self._short_list)
+        chosen = nearest(cosines, self._method.short_list)
         exact = -self._scorer.log_ratios(scan, chosen)
+        exact -= self._method.relief * agreement(query["relief"], self._reliefs[chosen], self._usual)
         distances = exact.max() + 2 - cosines.astype(float)
         distances[chosen] = exact
         return np.asarray(distances)

@@ -9,7 +9,7 @@ from importlib import metadata
 
 from facecore.io.picture_points import points_file
 from facecore.model.files import BUILTIN_PATH
-from facecore.project.cache import _code_version
+from facecore.project.cache import code_version
 from facecore.project.contest.running import Contest
 from facecore.project.contest.sets import LabelledSet
 from facecore.retrieval.report import Record
@@ -35,7 +35,7 @@ def record_of(contest: Contest, more: Mapping[str, str]) -> Record:
         "Cache": "used" if settings.cache else "not used",
         "Threads": str(contest.batch.jobs or "one for each core"),
         "Versions": ", ".join([*_versions(), f"Python {platform.python_version()}"]),
-        "Library's source": f"SHA-256 {_code_version()}",
+        "Library's source": f"SHA-256 {code_version()}",
         "System": f"{platform.system()} on {platform.machine()}",
     }
     rows = [dict(zip(INPUTS, row)) for row in _inputs(scans, model.trained_on)]
