@@ -17,7 +17,12 @@ from faces import planted
 def described(view, seen, lasting):
     """Of a scan that shows `view @ face` plus unit noise."""
     precision = (view.T @ view)[np.tri(view.shape[1], dtype=bool)]
-    return {"precision": precision, "information": view.T @ seen, "lasting": np.array(lasting), "relief": np.full(1, UNSEEN, np.int8)}
+    return {
+        "precision": precision,
+        "information": view.T @ seen,
+        "lasting": np.array(lasting),
+        "relief": np.full(1, UNSEEN, np.int8),
+    }
 
 
 @given(st.integers(0, 10**6))

@@ -11,7 +11,6 @@ from facecore.geometry.transforms import transform
 from facecore.landmarks import SCHEMES
 from facecore.model.face import fit_face
 from facecore.model.files import builtin_face
-from facecore.model.shape import Region
 from facecore.model.warp import register
 from facecore.training.learners import MORPHABLE, ROBUST_PCA
 from facecore.training.pca import mirrored, principal_components, superimposed

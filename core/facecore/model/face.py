@@ -56,7 +56,9 @@ class FaceFit:
     def pinned(self, anchors: Anchors, points: Array, noise_mm: float = PIN_NOISE_MM) -> "FaceFit":
         """The fit once these places on the model are known to lie at these upright points."""
         pins, spread = Pins(anchors, points, self.model, noise_mm), self.fine.prior[SIZE] ** -0.5
-        fine = fit_skin(skins_of(self.model)[1], self.points, self.fine.estimate, PINNED_STEPS, spread, pins, wary=True)
+        fine = fit_skin(
+            skins_of(self.model)[1], self.points, self.fine.estimate, PINNED_STEPS, spread, pins, wary=True
+        )
         return replace(self, fine=fine, pins=pins)
 
     def likelihood(self) -> Likelihood:
@@ -117,7 +119,11 @@ def fit_face(upright: Scan, model: ShapeModel, *, size: float = 1.0, size_known:
     start = Estimate(scaling(1 / size), np.zeros(0), np.zeros(0))
     rough = fit_skin(rough_skin, few, start, ROUGH_STEPS, spread, wary=True)
     return FaceFit(
-        model, size_known, many, rough, fit_skin(fine_skin, many, rough.estimate, FINE_STEPS, spread, wary=True)
+        model,
+        size_known,
+        many,
+        rough,
+        fit_skin(fine_skin, many, rough.estimate, FINE_STEPS, spread, wary=True),
     )
 
 

@@ -55,7 +55,9 @@ class Fused:
         modes, lasting = len(descriptions[0]["information"]), int(descriptions[0]["lasting"])
         if not adapt:
             population = Population.along(np.eye(modes, min(lasting, DIMENSIONS)))
-            return FusedGallery(self, descriptions, population, np.zeros_like(descriptions[0]["relief"], np.float32))
+            return FusedGallery(
+                self, descriptions, population, np.zeros_like(descriptions[0]["relief"], np.float32)
+            )
         chosen = np.sort(np.random.default_rng(0).permutation(len(descriptions))[:MOST_TO_LEARN_FROM])
         sample = [descriptions[i] for i in chosen.tolist()]
         population = adapted(list(map(_likelihood, sample)), lasting, DIMENSIONS, repeats=self.repeats)
