@@ -1,12 +1,14 @@
 """`reconstruct`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from faceviewer.cli.options import Jobs, Model, check_folder, usage
 from faceviewer.words import counted
+
+BOTH = "3dmm", "shading"
 
 
 def reconstruct(
@@ -14,6 +16,21 @@ def reconstruct(
     method: Annotated[str, typer.Argument(metavar="3dmm|shading|motion|aam|aam-3d|stereo")],
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Pictures, videos or folders.")],
     out: Annotated[Path, typer.Option(help="The folder to write in.")],
+    same_person: Annotated[
+        bool, typer.Option("--same-person", help="3dmm: all the photographs share one shape and texture.")
+    ] = False,
+    points_only: Annotated[
+        bool, typer.Option("--points-only", help="3dmm: shape the face by its points, not by the pixels.")
+    ] = False,
+    order: Annotated[int, typer.Option(min=1, max=2, help="shading: the order of the light.")] = 1,
+    reference: Annotated[
+        Path | None, typer.Option(help="shading: a scan to start from. By default, the model's average face.")
+    ] = None,
+    camera: Annotated[Literal["full", "weak"], typer.Option(help="3dmm, shading: the perspective.")] = "full",
+    textured: Annotated[
+        Literal["ply", "obj", "glb"] | None,
+        typer.Option(help="3dmm, shading: write this format, with a picture as its texture."),
+    ] = None,
     model: Model = None,
     jobs: Jobs = None,
 ) -> None:
@@ -25,5 +42,26 @@ def reconstruct(
     check_folder(out)
     with usage():
         options, chosen = Options(model=model, jobs=jobs), RECONSTRUCTORS[method]
+    for option, given, takers in (
+        ("--same-person", same_person, ("3dmm",)),
+        ("--points-only", points_only, ("3dmm",)),
+        ("--order", order != 1, ("shading",)),
+        ("--reference", reference, ("shading",)),
+        ("--camera", camera != "full", BOTH),
+        ("--textured", textured, BOTH),
+    ):
+        if given and method not in takers:
+            raise typer.BadParameter(f"{option} is for {' and '.join(takers)}, not for {method}")
     with Run(context, options) as run:
-        print(f"Wrote {counted(len(chosen(Request(paths, out, run.batch))), 'result')} in {out}")
+        request = Request(
+            paths,
+            out,
+            run.batch,
+            perspective=camera == "full",
+            textured=textured,
+            same_person=same_person,
+            pixels=not points_only,
+            order=order,
+            reference=reference,
+        )
+        print(f"Wrote {counted(len(chosen(request)), 'result')} in {out}")

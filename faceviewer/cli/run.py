@@ -12,6 +12,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from facecore import BadFileError
 from facecore.geometry.icp_steps import is_compiled
+from facecore.methods.protocol import Kind
 from facecore.project.batch import Observer
 from facecore.project.entry import Entry, find_entries
 from facecore.project.options import Options
@@ -41,8 +42,8 @@ class Run(Observer):
         if self._bad and kind is None:
             raise typer.Exit(1)
 
-    def entries(self, paths: Iterable[Path]) -> list[Entry]:
-        entries, problems = find_entries(paths)
+    def entries(self, paths: Iterable[Path], kind: Kind | None = None) -> list[Entry]:
+        entries, problems = find_entries(paths, kind)
         for problem in problems:
             self.bad_file(problem)
         if not entries:

@@ -11,9 +11,12 @@ from facecore.arrays import frozen
 from facecore.geometry.transforms import scaling
 from facecore.methods import Subject
 from facecore.methods.fused import Fused
+from facecore.methods.photo.learner import SHRINKAGE, whitened
+from facecore.methods.protocol import Explains, Sitter, traits_of
 from facecore.model.files import builtin_face
 from facecore.registry import Registry
-from faces import planted
+from faces import planted, trained
+from sitters import shot, textured_model
 
 
 class FromANotebook:
@@ -31,21 +34,37 @@ class FromANotebook:
 
 
 @cache
-def subject(person, view=0, scale=1):
+def subject(model, person, view=0, scale=1):
     scan = planted(person, view=view).scan.moved(scaling(scale))
     pose = facecore.align(scan, units="mm" if scale == 1 else "arbitrary", cache=False)["0"]
-    return Subject(scan, pose, builtin_face())
+    return Subject(scan, pose, model)
 
 
-def described(method, *scan):
-    return {name: frozen(np.array(array)) for name, array in method.describe(subject(*scan)).items()}
+@cache
+def sitter(person, view=0):
+    return Sitter(shot(person, 20 * view), textured_model())
+
+
+def given_to(method, person, view=0, scale=1):
+    if method.accepts == "photographs":
+        return sitter(person, view)
+    return subject(trained() if traits_of(method).learners else builtin_face(), person, view, scale)
+
+
+def described(method, *which):
+    return {
+        name: frozen(np.array(array)) for name, array in method.describe(given_to(method, *which)).items()
+    }
+
+
+EVERY = {name: METHODS[name] for name in METHODS.names()} | {"from a notebook": FromANotebook()}
 
 
 @pytest.mark.parametrize("scale", [1, 0.02], ids=["mm", "unknown size"])
-@pytest.mark.parametrize("method", [*map(METHODS.__getitem__, METHODS.names()), FromANotebook()], ids=type)
+@pytest.mark.parametrize("method", EVERY.values(), ids=EVERY)
 def test_the_contract(method, scale):
     assert method.summary
-    assert method.accepts == "scans"
+    assert method.accepts in ("scans", "photographs")
     gallery, query = [described(method, person) for person in range(3)], described(method, 1, 1, scale)
     for adapt in True, False:
         prepared = method.prepare(gallery, adapt=adapt)
@@ -55,6 +74,22 @@ def test_the_contract(method, scale):
         assert np.array_equal(distances, prepared.distances(query))
         (alone,) = method.prepare(gallery[1:2], adapt=adapt).distances(query)
         assert (alone == pytest.approx(distances[1])) == (not (adapt and method.adapts))
+
+
+def test_photographs_are_explained_by_their_coefficients():
+    method = METHODS["photo-w"]
+    assert isinstance(method, Explains)
+    same, other = (np.corrcoef(method.explain(sitter(1, 1), sitter(n)).coefficients)[0, 1] for n in (1, 2))
+    assert same > 0.5 > other
+
+
+def test_the_within_person_measure_is_the_angle_under_the_inverse_covariance():
+    rng = np.random.default_rng(0)
+    offsets, (one, other) = rng.normal(size=(3, 6)), rng.normal(size=(2, 6))
+    covariance = offsets.T @ offsets
+    even = SHRINKAGE * np.trace(covariance) / 6
+    product = even * one @ np.linalg.solve(covariance + even * np.eye(6), other)
+    assert whitened(one, offsets) @ whitened(other, offsets) == pytest.approx(product)
 
 
 def test_icp_finds_the_scale_of_a_scan_of_unknown_size():

@@ -15,7 +15,15 @@ from facecore.io.causes import unreadable
 from facecore.io.picture_points import points_beside, write_picture_points
 from facecore.photo import Photo
 
-__all__ = ["PHOTO_SUFFIXES", "find_photos", "points_beside", "read_photo", "write_picture_points"]
+__all__ = [
+    "PHOTO_SUFFIXES",
+    "check_photo",
+    "find_photos",
+    "is_photo",
+    "points_beside",
+    "read_photo",
+    "write_picture_points",
+]
 
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff")
 MAX_PIXELS = 160_000_000
@@ -40,8 +48,13 @@ def find_photos(path: Path) -> dict[str, Path]:
             continue
         visited.add(real)
         below[:] = sorted(name for name in below if not name.startswith("."))
-        found += [Path(folder, name) for name in names if is_photo(Path(name)) and not name.startswith(".")]
+        found += [Path(folder, name) for name in names if is_photo(Path(name)) and not _is_aside(name)]
     return dict(sorted((file.relative_to(path).as_posix(), file) for file in found))
+
+
+def _is_aside(name: str) -> bool:
+    """Hidden files, and the pictures of meshes that were made from photographs."""
+    return name.startswith(".") or name.endswith(".texture.png")
 
 
 def is_photo(path: Path) -> bool:

@@ -17,6 +17,35 @@ from facecore.landmarks import SCHEMES
 
 _PIXELS = {axis + unit: axis for axis in "xy" for unit in (" (px)", "(px)", " [px]", "_px")}
 _MISSING = {"", "na", "n/a", "#n/a", "nan"}
+# The 189 points of WebMorph and PsychoMorph: which of them, counted from 0, stand for which of ours.
+_WEBMORPH = {
+    **dict(zip((18, 27, 22, 23), SCHEMES["26"][:4])),
+    62: "alare_r",
+    67: "alare_l",
+    55: "subnasale",
+    87: "cheilion_r",
+    93: "cheilion_l",
+    129: "gnathion",
+    **{
+        theirs: SCHEMES["68"][ours - 1]
+        for first, run in (
+            (1, (109, 110, 111, 125)),
+            (6, (126, 127, 128)),
+            (10, (130, 131, 132)),
+            (14, (133, 114, 113, 112)),
+            (18, (71, 72, 73, 75, 76, 77, 78, 80, 81, 82)),
+            (38, (19, 21)),
+            (41, (30, 28)),
+            (44, (24, 26)),
+            (47, (33, 31)),
+            (50, (88, 89, 90, 91, 92)),
+            (56, (108, 107, 106, 105, 104)),
+            (62, (95, 96, 97)),
+            (66, (102, 101, 100)),
+        )
+        for ours, theirs in enumerate(run, first)
+    },
+}
 _IN_SPACE = "holds 3D points on a scan, not 2D points on a picture"
 
 
@@ -99,4 +128,5 @@ def _names_by_order(count: int) -> list[str]:
     """Only their count can tell which scheme unnamed points follow."""
     if count == len(SCHEMES["68"]):
         return list(SCHEMES["68"])
-    return [f"point_{number:03d}" for number in range(1, count + 1)]
+    known = _WEBMORPH if count == 189 else {}
+    return [known.get(index, f"point_{index + 1:03d}") for index in range(count)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol, runtime_checkable
+from typing import Any, Literal, Protocol, TypeAlias, runtime_checkable
 
 from facecore.arrays import Array, NamedArrays
 from facecore.errors import FaceError
@@ -13,8 +13,13 @@ from facecore.model.files import Model
 from facecore.pose.align import DEFAULT_INITIALISER
 from facecore.pose.sizes import likely_units
 from facecore.pose.verdict import Pose
+from facecore.reconstruct.portrait.albedo import albedo_of
+from facecore.reconstruct.portrait.morphable import MorphableFit, fit_morphable
+from facecore.reconstruct.portrait.shot import Shot
 from facecore.scan import Scan
 from facecore.training.protocol import Learner
+
+Kind: TypeAlias = Literal["scans", "photographs"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +47,18 @@ class Subject:
         return fit_face(self.upright, self.model, size=self.pose.size, size_known=self.pose.size_known)
 
 
+@dataclass(frozen=True, eq=False)
+class Sitter:
+    """A photograph with its points: what a method for photographs gets in place of a `Subject`."""
+
+    shot: Shot
+    model: Model
+
+    @lazy
+    def fit(self) -> MorphableFit:
+        return fit_morphable([self.shot], self.model, albedo_of(self.model))
+
+
 class Gallery(Protocol):
     def distances(self, query: NamedArrays) -> Array:
         """One for each gallery scan, in order: smaller is more alike, and infinite is not comparable.
@@ -60,13 +77,14 @@ class Method(Protocol):
     def summary(self) -> str: ...
 
     @property
-    def accepts(self) -> Literal["scans", "photographs"]: ...
+    def accepts(self) -> Kind: ...
 
     @property
     def adapts(self) -> bool:
         """Whether `adapt` can make a distance depend on the rest of the gallery."""
 
-    def describe(self, subject: Subject) -> NamedArrays: ...
+    def describe(self, subject: Any) -> NamedArrays:
+        """Of a `Subject` or a `Sitter`, as the method `accepts`."""
 
     def prepare(self, descriptions: Sequence[NamedArrays], *, adapt: bool) -> Gallery:
         """`descriptions` is not empty, and may load on demand: keep the sequence rather than its items."""
@@ -74,7 +92,8 @@ class Method(Protocol):
 
 @runtime_checkable
 class Explains(Protocol):
-    def explain(self, query: Subject, other: Subject) -> Explanation: ...
+    def explain(self, query: Any, other: Any) -> Explanation:
+        """It takes what `describe` takes."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Everything that is worked out for one scan, each part on demand and through the cache."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, is_dataclass, replace
 from pathlib import Path
 
@@ -12,10 +12,11 @@ from facecore.annotation.schemes import Scheme
 from facecore.arrays import Array, NamedArrays
 from facecore.geometry.portrait import head_shot, portrait, whole_view
 from facecore.geometry.surface import Surface
+from facecore.io.photos import check_photo, points_beside, read_photo
 from facecore.landmarks import Landmarks
 from facecore.memo import lazy
 from facecore.methods import Method, Subject
-from facecore.methods.protocol import traits_of
+from facecore.methods.protocol import Sitter, traits_of
 from facecore.model.files import Model, builtin_face
 from facecore.pose.align import DEFAULT_INITIALISER, INITIALISERS, Alignment, align
 from facecore.pose.manual import Manual
@@ -25,6 +26,7 @@ from facecore.project.cache import Cache
 from facecore.project.entry import Entry
 from facecore.project.poses import pose_from_json, pose_to_json
 from facecore.project.sidecars import landmarks_beside
+from facecore.reconstruct.portrait.shot import frame
 from facecore.scan import Scan
 
 THUMBNAIL_PIXELS = 144
@@ -116,6 +118,17 @@ class Analysis:
     def subject(self) -> Subject:
         return Subject(self.scan, self.pose, self.settings.model)
 
+    @lazy
+    def points(self) -> Mapping[str, Array]:
+        """On a photograph."""
+        check_photo(self.entry.path)
+        return self.entry.points or points_beside(self.entry.path)
+
+    @lazy
+    def sitter(self) -> Sitter:
+        model = self.settings.model
+        return Sitter(frame(read_photo(self.entry.path), self.points, model), model)
+
     def landmarks(self, scheme: Scheme, own: Landmarks | None = None) -> Landmarks:
         """People's points where there are any, and proposals that follow them for the rest."""
         if own is None:
@@ -140,11 +153,13 @@ class Analysis:
     def description(self, method: Method) -> NamedArrays | None:
         """None where no face was found, unless the method does without a pose."""
         traits = traits_of(method)
+        stage = traits.describer or _version(method)
+        if method.accepts == "photographs":
+            marked = {name: list(map(float, point)) for name, point in self.points.items()}
+            return self._cached(stage, marked, lambda: method.describe(self.sitter))
         if self.pose.matrix is None and traits.needs_pose:
             return None
-        return self._cached(
-            traits.describer or _version(method), self._posed, lambda: method.describe(self.subject)
-        )
+        return self._cached(stage, self._posed, lambda: method.describe(self.subject))
 
     @lazy
     def thumbnail(self) -> Array:

@@ -1,9 +1,9 @@
-"""A scan to work on, with what a person has said about it."""
+"""A scan or a photograph to work on, with what a person has said about it."""
 
 import hashlib
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import takewhile
@@ -13,8 +13,11 @@ from facecore.arrays import Array
 from facecore.errors import BadFileError
 from facecore.io import find_scans, read_scan
 from facecore.io.causes import unreadable
+from facecore.io.photos import check_photo, find_photos, is_photo
+from facecore.io.picture_points import points_file
 from facecore.io.scans import check_readable
 from facecore.landmarks import Landmarks
+from facecore.methods.protocol import Kind
 from facecore.pose.verdict import Pose
 from facecore.scan import Scan
 
@@ -27,13 +30,20 @@ class Entry:
     landmarks: Landmarks = field(default_factory=dict)  # confirmed points; they overrule a wrong pose
     pose: Pose | None = None  # as a person corrected or marked it
     start: Array | None = None  # a rough pose from another program, for ICP to finish
+    points: Mapping[str, Array] = field(default_factory=dict)  # on a photograph; they go before its file's
 
     @property
     def path(self) -> Path:
         """The file, or for a scan in memory its name."""
         return self.source if isinstance(self.source, Path) else Path(self.name)
 
+    @property
+    def kind(self) -> Kind:
+        return "photographs" if isinstance(self.source, Path) and is_photo(self.source) else "scans"
+
     def read(self, *, appearance: bool = False) -> Scan:
+        if self.kind == "photographs":
+            raise BadFileError(self.path, "is a photograph: `faceviewer reconstruct` can make a scan from it")
         return self.source if isinstance(self.source, Scan) else read_scan(self.source, appearance=appearance)
 
     def content(self) -> str:
@@ -43,8 +53,8 @@ class Entry:
 
 
 def content_of(path: Path) -> str:
-    """The hash of a scan file. It is worked out again only when the file has been touched."""
-    status = check_readable(path)
+    """The hash of a file. It is worked out again only when the file has been touched."""
+    status = check_photo(path) if is_photo(path) else check_readable(path)
     try:
         return _hash(path.absolute(), status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
     except OSError as error:
@@ -57,18 +67,17 @@ def _hash(path: Path, *stamp: int) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def find_entries(paths: Iterable[Path]) -> tuple[list[Entry], list[BadFileError]]:
+def find_entries(paths: Iterable[Path], kind: Kind | None = None) -> tuple[list[Entry], list[BadFileError]]:
     """Each scan once, named by its path below the folder that was given, and the paths that gave none.
 
+    Unless `kind` says which to look for, a folder with no scans gives its photographs, if any has points.
     Where two would share a name, the scans of their paths are named from the folder that holds them all.
     """
     found: dict[Path, tuple[str, Path, Path]] = {}
     problems = []
     for path in paths:
         try:
-            scans = find_scans(path)
-            if not scans:
-                raise BadFileError(path, "holds no scans")
+            scans = _files(path, kind)
         except BadFileError as error:
             problems.append(error)
             continue
@@ -78,6 +87,17 @@ def find_entries(paths: Iterable[Path]) -> tuple[list[Entry], list[BadFileError]
     clashing = {path for name, _, path in found.values() if uses[name] > 1}
     long_names = _from_common_folder([place for place, (_, _, path) in found.items() if path in clashing])
     return [Entry(long_names.get(place, name), file) for place, (name, file, _) in found.items()], problems
+
+
+def _files(path: Path, kind: Kind | None) -> dict[str, Path]:
+    if kind != "photographs" and (scans := find_scans(path)):
+        return scans
+    photographs = {} if kind == "scans" else find_photos(path)
+    if not photographs:
+        raise BadFileError(path, f"holds no {kind or 'scans'}")
+    if kind is None and not any(map(points_file, photographs.values())):
+        raise BadFileError(path, "holds no scans, and no photographs with points beside them")
+    return photographs
 
 
 def absolute(path: Path) -> Path:

@@ -20,6 +20,7 @@ class Index:
     """A gallery, described and prepared for one method."""
 
     def __init__(self, entries: Sequence[Entry], method: Method, batch: Batch, *, adapt: bool = True) -> None:
+        _check_kind(entries, method, "the gallery")
         self._method, self._batch = method, replace(batch, settings=batch.settings.for_method(method))
         self._names: list[str] = []
         self._places: dict[object, list[int]] = {}
@@ -34,7 +35,7 @@ class Index:
             self._places.setdefault(_identity(entry), []).append(len(self._names))
             self._names.append(entry.name)
         if not shelf:
-            raise FaceError("no face was found in any gallery scan")
+            raise FaceError(f"no face was found in any gallery {method.accepts.removesuffix('s')}")
         batch.observer.progress("Preparing the gallery", 0, 0)
         self._gallery = method.prepare(shelf, adapt=adapt)
 
@@ -60,6 +61,7 @@ class Index:
         return ranked(query.name, self._names, distances, top)
 
     def rank(self, queries: Sequence[Entry], top: int | None = None) -> Iterator[Ranking]:
+        _check_kind(queries, self._method, "the queries")
         for query, distances in self._batch.run("Ranking", self.distances, queries):
             yield self.ranking(query, distances, top)
 
@@ -68,6 +70,14 @@ class Index:
         if description is None:
             self._batch.observer.no_face(analysis.entry, analysis.pose.verdict.reason)
         return description
+
+
+def _check_kind(entries: Sequence[Entry], method: Method, where: str) -> None:
+    if entries and all(entry.kind != method.accepts for entry in entries):
+        raise FaceError(
+            f"this method compares {method.accepts}, but there are only {entries[0].kind} in {where}: "
+            "`faceviewer methods` lists what each accepts"
+        )
 
 
 def _identity(entry: Entry) -> object:

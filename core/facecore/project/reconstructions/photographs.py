@@ -1,3 +1,98 @@
-from facecore.project.reconstructions.request import Reconstructor
+"""`3dmm` and `shading`, from photographs to files."""
 
-RUNS: dict[str, Reconstructor] = {}
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from facecore.errors import BadFileError, FaceError
+from facecore.io import Specimen, write_landmarks, write_scan
+from facecore.io.textured import MM_PER_FILE_UNIT, write_textured
+from facecore.landmarks import SCHEMES, Point, Source, position_of
+from facecore.project.analysis import Analysis, Settings
+from facecore.project.batch import guarded
+from facecore.project.entry import Entry, find_entries
+from facecore.project.exports import check_replaceable, mirrored_paths
+from facecore.project.reconstructions.request import Reconstructor, Request
+from facecore.reconstruct.portrait.albedo import albedo_of
+from facecore.reconstruct.portrait.meshes import coloured, textured
+from facecore.reconstruct.portrait.morphable import check_count, fit_morphable
+from facecore.reconstruct.portrait.reference import Reference, average_face, scanned_face
+from facecore.reconstruct.portrait.scene import Reconstruction, Scene
+from facecore.reconstruct.portrait.shading import fit_shading
+from facecore.reconstruct.portrait.shot import Shot
+
+
+def morphable(request: Request) -> list[Path]:
+    model, entries = request.batch.settings.model, _photographs(request)
+    albedo = albedo_of(model)
+
+    def fit(shots: Sequence[Shot]) -> Reconstruction:
+        return fit_morphable(shots, model, albedo, perspective=request.perspective, pixels=request.pixels)
+
+    if not request.same_person:
+        return _each(request, entries, lambda analysis: fit([analysis.sitter.shot]).scene())
+    check_count(len(entries))
+    results = request.batch.run("Reading", lambda analysis: analysis.sitter.shot, entries)
+    shots = {entry: shot for entry, shot in results if isinstance(shot, Shot)}
+    if not shots:
+        return []
+    request.batch.observer.progress("Fitting", 0, 0)
+    together, usable = fit(list(shots.values())), list(shots)
+    return _each(request, usable, lambda analysis: together.scene(shot=usable.index(analysis.entry)))
+
+
+def shading(request: Request) -> list[Path]:
+    reference = reference_face(request.batch.settings, request.reference)
+
+    def scene_of(analysis: Analysis) -> Scene:
+        shot = analysis.sitter.shot
+        return fit_shading(shot, reference, order=request.order, perspective=request.perspective).scene()
+
+    return _each(request, _photographs(request), scene_of)
+
+
+def reference_face(settings: Settings, scan: Path | None = None) -> Reference:
+    """The face in a scan file, or else the model's average."""
+    albedo = albedo_of(settings.model)
+    if scan is None:
+        return average_face(settings.model, albedo)
+    analysis = Analysis(Entry(scan.name, scan), settings, appearance=True)
+    found = guarded(lambda given: scanned_face(given.subject.upright, given.subject.fit, albedo), analysis)
+    if isinstance(found, BadFileError):
+        raise found
+    return found
+
+
+def write_scene(path: Path, scene: Scene, *, with_picture: bool = True) -> None:
+    """The mesh, with its 26 landmarks in a table beside it. Only a PLY can do without the picture."""
+    table, unit = path.with_suffix(".csv"), MM_PER_FILE_UNIT.get(path.suffix.lower(), 1)
+    landmarks = {
+        name: Point(position_of(scene.landmarks[name] / unit), Source.PROPOSED) for name in SCHEMES["26"]
+    }
+    check_replaceable(table, [landmarks])
+    if path.exists() and not table.exists():
+        raise BadFileError(path, "is not an earlier result, and may be a scan: delete it to have it replaced")
+    write_textured(path, textured(scene)) if with_picture else write_scan(path, coloured(scene))
+    write_landmarks(table, [Specimen("", landmarks)])
+
+
+def _photographs(request: Request) -> list[Entry]:
+    entries, problems = find_entries(request.paths, "photographs")
+    for problem in problems:
+        request.batch.observer.bad_file(problem)
+    return entries
+
+
+def _each(request: Request, entries: Sequence[Entry], scene_of: Callable[[Analysis], Scene]) -> list[Path]:
+    paths = mirrored_paths(entries, request.out, f".{request.textured or 'ply'}")
+
+    def work(analysis: Analysis) -> Path:
+        path = paths[analysis.entry]
+        if request.reference and path.resolve() == request.reference.resolve():
+            raise FaceError("its result would replace the reference face")
+        write_scene(path, scene_of(analysis), with_picture=request.textured is not None)
+        return path
+
+    return [path for _, path in request.batch.run("Reconstructing", work, entries) if isinstance(path, Path)]
+
+
+RUNS: dict[str, Reconstructor] = {"3dmm": morphable, "shading": shading}

@@ -1,0 +1,145 @@
+"""A photograph with its points, checked and cut down to the face."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from facecore.arrays import Array
+from facecore.errors import FaceError
+from facecore.geometry.raster import Window
+from facecore.memo import lazy
+from facecore.model.shape import ShapeModel
+from facecore.photo import Photo
+from facecore.reconstruct.portrait.camera import FLIP, Camera, rough_camera
+from facecore.reconstruct.portrait.marks import JAW_LINE, marks_of
+
+FEWEST_POINTS = 7
+FRAME_MM, MIDDLE_OF_FACE = 250.0, np.array([0, 15.0, -45])
+MOST_PIXELS = 1024  # across the frame
+FEWEST_PIXELS_PER_MM = 0.1
+NARROWEST_MM = 4.0  # the points' spread about a line
+WORST_MISFIT_MM = 12.0  # root mean square, from the average face
+
+
+@dataclass(frozen=True, eq=False)
+class Shot:
+    """Places are in the pixels of the whole photograph, of which only a square frame is kept."""
+
+    points: Mapping[str, Array]  # those that the model knows
+    rough: Camera
+    size: tuple[int, int]  # of the whole photograph
+    focal: float | None
+    box: tuple[int, int, int, int]  # the frame's left, top, right and bottom; it may jut out
+    pixels: Array  # (n, n, 3) uint8: the frame, reduced if it is large
+
+    def window(self, pixels: int | None = None) -> Window:
+        """The frame, for rasterising places whose y has been made to point up."""
+        left, top, right, bottom = self.box
+        centre = (left + right - 1) / 2, -(top + bottom - 1) / 2
+        return Window(centre, right - left, pixels or len(self.pixels))
+
+    def in_frame(self, places: Array, pixels: int | None = None) -> Array:
+        """Column and row in the frame, at its own resolution or at another."""
+        return self.window(pixels).project(np.column_stack([places * FLIP, np.zeros(len(places))]))[:, :2]
+
+    def shows(self, places: Array) -> Array:
+        """Whether each place lies in both the frame and the photograph."""
+        low, high = np.maximum(self.box[:2], 0), np.minimum(self.box[2:], self.size) - 1
+        return np.asarray(((places >= low) & (places <= high)).all(axis=1))
+
+    @lazy
+    def is_grey(self) -> bool:
+        return bool(np.ptp(self.pixels[::4, ::4], axis=2).mean() < 1)
+
+
+def frame(photo: Photo, points: Mapping[str, Array], model: ShapeModel) -> Shot:
+    """`points` holds (x, y) by the names of the 26- or the 68-point scheme; others are ignored."""
+    known = _known_points(points, model)
+    names, pixels, marks = list(known), np.array(list(known.values())), marks_of(model)
+    places = marks.places[[marks.names.index(name) for name in names]]
+    _check_inside(names, pixels, photo.size)
+    _check_sides(names, places, pixels)
+    camera = _checked_camera(names, places, pixels, (np.array(photo.size) - 1) / 2)
+
+    side = round(FRAME_MM * camera.scale)
+    left, top = (camera.project(camera.turned(MIDDLE_OF_FACE)) - side / 2).round().astype(int).tolist()
+    box = left, top, left + side, top + side
+    return Shot(known, camera, photo.size, photo.focal, box, _cut(photo, box))
+
+
+def _cut(photo: Photo, box: tuple[int, int, int, int]) -> Array:
+    """What lies outside the photograph is black."""
+    side = box[2] - box[0]
+    pixels = min(side, MOST_PIXELS)
+    corner, step = np.array(box[:2]), side / pixels
+    first = np.ceil(-corner / step).clip(0, pixels).astype(int)
+    last = np.floor((photo.size - corner) / step).clip(0, pixels).astype(int)
+    inside = np.clip([corner + first * step, corner + last * step], 0, photo.size).ravel().tolist()
+    part = Image.fromarray(photo.pixels).resize(tuple(last - first), Image.Resampling.BOX, tuple(inside))
+    whole = Image.new("RGB", (pixels, pixels))
+    whole.paste(part, tuple(first.tolist()))
+    return np.asarray(whole)
+
+
+def _known_points(points: Mapping[str, Array], model: ShapeModel) -> dict[str, Array]:
+    spelled = {re.sub(r"[\s.-]+", "_", name).lower(): np.array(at, float) for name, at in points.items()}
+    known = {
+        name: at for name, at in spelled.items() if name in model.landmark_names and np.isfinite(at).all()
+    }
+    if len(known) >= FEWEST_POINTS:
+        return known
+    if not points:
+        raise FaceError("has no points: put a 68-point .pts or a name,x,y .csv of the same name beside it")
+    strange = [name for name in spelled if name not in model.landmark_names]
+    raise FaceError(
+        f"has too few points: {len(known)}, but {FEWEST_POINTS} or more are needed"
+        + (f"; neither the 26- nor the 68-point scheme has {_listed(strange)}" if strange else "")
+    )
+
+
+def _check_inside(names: list[str], pixels: Array, size: tuple[int, int]) -> None:
+    if outside := np.array(names)[((pixels < -1) | (pixels > size)).any(axis=1)].tolist():
+        raise FaceError(
+            f"has points outside its {size[0]} × {size[1]} pixels: {_listed(outside)}; "
+            "was it cropped, resized or turned after they were placed?"
+        )
+
+
+def _check_sides(names: list[str], places: Array, pixels: Array) -> None:
+    """Seen from anywhere in front, the subject's left lies clockwise from the face's up."""
+    mirrored = np.linalg.norm(places[:, None] - places * [-1, 1, 1], axis=2)
+    partner = mirrored.argmin(axis=1)
+    lefts = np.flatnonzero((places[:, 0] > 10) & (mirrored.min(axis=1) < 4))
+    # The middle of a pair stays where it is when the two are swapped.
+    middles, midway = places.copy(), pixels.copy()
+    for one, other in (lefts, partner[lefts]), (partner[lefts], lefts):
+        middles[one], midway[one] = (places[one] + places[other]) / 2, (pixels[one] + pixels[other]) / 2
+    up = np.linalg.lstsq(middles - middles.mean(axis=0), midway, rcond=0.1)[0][1]
+    apart = (pixels[lefts] - pixels[partner[lefts]]) @ [-up[1], up[0]]
+    swapped = lefts[apart < -0.3 * (up @ up) * places[lefts, 0]]
+    if len(swapped):
+        pairs = _listed([f"{names[partner[left]]} and {names[left]}" for left in swapped])
+        raise FaceError(f"has left and right swapped ({pairs}): the subject's right is on the picture's left")
+
+
+def _checked_camera(names: list[str], places: Array, pixels: Array, centre: Array) -> Camera:
+    if np.linalg.svd(places - places.mean(axis=0), compute_uv=False)[1] < NARROWEST_MM * np.sqrt(len(places)):
+        raise FaceError("has its points along one line: spread them over the eyes, the nose and the mouth")
+    firm = ~np.isin(names, JAW_LINE)
+    firm |= firm.sum() < FEWEST_POINTS
+    with np.errstate(divide="ignore"):
+        camera = rough_camera(places[firm], pixels[firm], centre)
+    if camera.scale < FEWEST_PIXELS_PER_MM:
+        raise FaceError("has its points too close together for a face: give them in pixels")
+    misfits = firm * np.linalg.norm(camera.project(camera.turned(places)) - pixels, axis=1) / camera.scale
+    if np.sqrt(np.mean(misfits[firm] ** 2)) > WORST_MISFIT_MM:
+        worst = names[int(misfits.argmax())]
+        raise FaceError(f"has points that make no face: check their names and order, beginning with {worst}")
+    return camera
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")

@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+
+import facecore
+from facecore import BadFileError, FaceError, read_scan
+from facecore.io import read_landmarks, write_scan
+from facecore.io.photos import find_photos, write_picture_points
+from facecore.landmarks import positions
+from faceviewer.cli import main
+from sitters import head, photographed, write_photo
+
+
+@pytest.fixture
+def run(capsys):
+    def call(*words):
+        with pytest.raises(SystemExit) as ended:
+            main(list(map(str, words)))
+        return ended.value.code or 0, capsys.readouterr().err
+
+    return call
+
+
+def test_a_reconstruction_is_an_ordinary_scan_and_a_bad_file_spoils_no_other(tmp_path, run):
+    write_photo(tmp_path / "in" / "a" / "one.png", 1)
+    write_photo(tmp_path / "in" / "two.jpg").with_suffix(".pts").unlink()
+    status, said = run("reconstruct", "3dmm", tmp_path / "in", "--out", tmp_path / "out")
+    assert status == 1
+    assert "two.jpg: has no points" in said
+    gallery = {str(person): head(person) for person in range(3)}
+    (ranking,) = facecore.rank(tmp_path / "out" / "a" / "one.ply", gallery, adapt=False)
+    assert ranking.matches[0].name == "1"
+
+
+@pytest.mark.parametrize(("kind", "width"), [("ply", 150), ("obj", 150), ("glb", 0.15)])
+def test_textured_meshes_open_again_with_their_landmarks_on_them(tmp_path, run, kind, width):
+    photo = write_photo(tmp_path / "my face.png")
+    assert run("reconstruct", "shading", photo, "--out", tmp_path, "--order", 2, "--textured", kind)[0] == 0
+    scan = read_scan(tmp_path / f"my face.{kind}")
+    assert np.ptp(scan.vertices[:, 0]) == pytest.approx(width, rel=0.2)
+    (nose,) = positions(read_landmarks(tmp_path / "my face.csv")[0].landmarks, ["pronasale"])
+    gaps = np.linalg.norm(scan.vertices - nose, axis=1)
+    assert gaps.min() < width / 100
+    u, v = scan.texture.uv[scan.triangles == gaps.argmin()][0] * len(scan.texture.image)
+    pixels, points = photographed()[0].pixels, photographed()[1]
+    column, row = points["ibug_31"].round().astype(int)
+    assert scan.texture.image[-int(v), int(u)] == pytest.approx(pixels[row, column].astype(int), abs=12)
+    assert list(find_photos(tmp_path)) == ["my face.png"]
+
+
+def test_photographs_of_one_person_share_their_shape(tmp_path, run):
+    photos = [write_photo(tmp_path / "in" / f"{yaw}.png", 0, yaw) for yaw in (0, 30)]
+    assert run("reconstruct", "3dmm", *photos, "--out", tmp_path, "--same-person") == (0, "")
+    first, second = (read_scan(tmp_path / f"{yaw}.ply").vertices for yaw in (0, 30))
+    assert 0 < np.linalg.norm(first - second, axis=1).mean() < 0.4
+    assert run("reconstruct", "shading", *photos, "--out", tmp_path, "--same-person")[0] == 2
+
+
+def test_neither_a_persons_points_nor_a_scan_is_overwritten(tmp_path, run):
+    photo, table = write_photo(tmp_path / "a.png"), tmp_path / "a.csv"
+    photo.with_suffix(".pts").unlink()
+    table.write_text(text := "".join(f"{name},{x},{y}\n" for name, (x, y) in photographed()[1].items()))
+    write_photo(tmp_path / "b.png")
+    write_scan(tmp_path / "b.ply", head(0))
+    status, said = run("reconstruct", "shading", tmp_path, "--out", tmp_path)
+    assert (status, table.read_text()) == (1, text)
+    assert "a.csv: may hold points" in said
+    assert np.array_equal(read_scan(tmp_path / "b.ply").vertices, head(0).vertices)
+
+
+def test_photographs_are_ranked_through_the_cache(tmp_path, run, monkeypatch):
+    gallery = [write_photo(tmp_path / "gallery" / f"{person}.png", person) for person in range(2)]
+    query, ranks = write_photo(tmp_path / "query.png", 1, 30), tmp_path / "ranks.csv"
+    assert run("rank", query, tmp_path / "gallery", "--out", ranks, "--method", "photo-a") == (0, "")
+    assert "query.png,1.png,1," in ranks.read_text()
+
+    def refuse(*_):
+        raise FaceError("was fitted again")
+
+    monkeypatch.setattr("facecore.methods.protocol.fit_morphable", refuse)
+    assert facecore.rank(query, gallery, "photo-m")[0].matches[0].name == "1.png"
+    write_picture_points(query.with_suffix(".pts"), np.array(list(photographed(1, 30)[1].values())) + 1)
+    with pytest.warns(UserWarning, match="was fitted again"):
+        facecore.rank(query, gallery, "photo-m")
+
+
+def test_photographs_and_scans_each_need_their_own_methods(tmp_path):
+    photo = write_photo(tmp_path / "a.png")
+    with pytest.raises(FaceError, match="compares scans, but there are only photographs in the gallery"):
+        facecore.rank(tmp_path, tmp_path)
+    with pytest.raises(FaceError, match="compares photographs, but there are only scans in the queries"):
+        facecore.rank(head(0), photo, "photo-a")
+    with pytest.raises(FaceError, match="needs a trained model"):
+        facecore.rank(photo, photo, "photo-w")
+    photo.with_suffix(".pts").unlink()
+    with pytest.raises(BadFileError, match="no photographs with points"):
+        facecore.rank(tmp_path, tmp_path, "photo-a")
