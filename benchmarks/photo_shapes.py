@@ -1,4 +1,4 @@
-"""Faces from photographs against the same people's scans: python benchmarks/photo_shapes.py SET MODEL [PEOPLE]
+"""Faces from photographs against their scans: python benchmarks/photo_shapes.py SET MODEL [PEOPLE]
 
 The error is the mean of `error_map` over the skin within 80 mm of the nose tip. So, unlike a comparison with
 the simulator's own meshes, it leaves out the inside of the nostrils and the lips, which neither a camera nor

@@ -1,8 +1,8 @@
 """Fitting a photograph, beside eos (`eos-py`): python benchmarks/photo_speed.py SET [MODEL]
 
 Both fit pose, identity and expression to the 68 points with the same model, and both give a mesh. eos takes
-only vertices as landmarks, so the anchors are added to its mesh. Its prior is on pixels, so it runs at several
-strengths. The error is the mean distance to the person's scan. Times are of one core.
+only vertices as landmarks, so the anchors are added to its mesh. It runs at several strengths of its prior.
+The error is the mean distance to the person's scan. Times are of one core.
 """
 
 import resource
@@ -88,9 +88,7 @@ def main(folder: Path, model: Model) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         large = timed(partial(whole_fit, settings), [(enlarged(paths[0], Path(scratch)),)] * 2)[0]
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    print(
-        f"whole fit: {small:.2f} s; 24 megapixels: {large:.2f} s, {large / small:.2f}× that; {peak:.0f} MB at most"
-    )
+    print(f"whole fit: {small:.2f} s; 24 megapixels: {large:.2f} s ({large / small:.2f}×); {peak:.0f} MB")
 
     scans = {truth["person"]: path for path, truth in known.items() if truth["folder"] == "scans"}
     true = [Analysis(Entry("", scans[known[path]["person"]]), settings).subject.upright for path in paths]

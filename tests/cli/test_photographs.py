@@ -52,6 +52,8 @@ def test_photographs_of_one_person_share_their_shape(tmp_path, run):
     assert run("reconstruct", "3dmm", *photos, "--out", tmp_path, "--same-person") == (0, "")
     first, second = (read_scan(tmp_path / f"{yaw}.ply").vertices for yaw in (0, 30))
     assert 0 < np.linalg.norm(first - second, axis=1).mean() < 0.4
+    assert run("reconstruct", "3dmm", photos[0], "--out", tmp_path, "--points-only") == (0, "")
+    assert np.linalg.norm(read_scan(tmp_path / "0.ply").vertices - first, axis=1).mean() > 0.4
     assert run("reconstruct", "shading", *photos, "--out", tmp_path, "--same-person")[0] == 2
 
 
@@ -61,6 +63,7 @@ def test_neither_a_persons_points_nor_a_scan_is_overwritten(tmp_path, run):
     table.write_text(text := "".join(f"{name},{x},{y}\n" for name, (x, y) in photographed()[1].items()))
     write_photo(tmp_path / "b.png")
     write_scan(tmp_path / "b.ply", head(0))
+    (tmp_path / "b.csv").write_text("name,x,y,z,source\npronasale,0,0,0,proposed\n")
     status, said = run("reconstruct", "shading", tmp_path, "--out", tmp_path)
     assert (status, table.read_text()) == (1, text)
     assert "a.csv: may hold points" in said

@@ -105,8 +105,10 @@ def test_icp_finds_the_scale_of_a_scan_of_unknown_size():
 def test_fused_gives_the_gaussian_likelihood_ratio():
     rng = np.random.default_rng(0)
     views, seen = rng.normal(size=(2, 3, 5)), rng.normal(size=(2, 3))  # seen = view @ face + unit noise
+    plain = {"lasting": np.array(5), "relief": np.zeros(4, np.int8)}
     one, other = (
-        {"precision": (v.T @ v)[np.tri(5, dtype=bool)], "information": v.T @ y} for v, y in zip(views, seen)
+        {"precision": (v.T @ v)[np.tri(5, dtype=bool)], "information": v.T @ y} | plain
+        for v, y in zip(views, seen)
     )
 
     def evidence(view, y):

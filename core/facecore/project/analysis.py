@@ -163,6 +163,8 @@ class Analysis:
 
     @lazy
     def thumbnail(self) -> Array:
+        if self.entry.kind == "photographs":
+            return self.sitter.shot.picture(THUMBNAIL_PIXELS)
         return self._cached("thumbnail", self._posed, lambda: {"image": self.picture(self.pose)})["image"]
 
     def picture(self, pose: Pose, pixels: int = THUMBNAIL_PIXELS) -> Array:

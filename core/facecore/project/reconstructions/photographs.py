@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from facecore.errors import BadFileError, FaceError
-from facecore.io import Specimen, write_landmarks, write_scan
+from facecore.io import Specimen, read_landmarks, write_landmarks, write_scan
 from facecore.io.textured import MM_PER_FILE_UNIT, write_textured
 from facecore.landmarks import SCHEMES, Point, Source, position_of
 from facecore.project.analysis import Analysis, Settings
@@ -19,6 +19,8 @@ from facecore.reconstruct.portrait.reference import Reference, average_face, sca
 from facecore.reconstruct.portrait.scene import Reconstruction, Scene
 from facecore.reconstruct.portrait.shading import fit_shading
 from facecore.reconstruct.portrait.shot import Shot
+
+AUTHOR = "reconstruction"  # of the landmarks, by which an earlier result is known
 
 
 def morphable(request: Request) -> list[Path]:
@@ -66,13 +68,21 @@ def write_scene(path: Path, scene: Scene, *, with_picture: bool = True) -> None:
     """The mesh, with its 26 landmarks in a table beside it. Only a PLY can do without the picture."""
     table, unit = path.with_suffix(".csv"), MM_PER_FILE_UNIT.get(path.suffix.lower(), 1)
     landmarks = {
-        name: Point(position_of(scene.landmarks[name] / unit), Source.PROPOSED) for name in SCHEMES["26"]
+        name: Point(position_of(scene.landmarks[name] / unit), Source.PROPOSED, AUTHOR)
+        for name in SCHEMES["26"]
     }
     check_replaceable(table, [landmarks])
-    if path.exists() and not table.exists():
+    if path.exists() and not _is_result(table):
         raise BadFileError(path, "is not an earlier result, and may be a scan: delete it to have it replaced")
-    write_textured(path, textured(scene)) if with_picture else write_scan(path, coloured(scene))
     write_landmarks(table, [Specimen("", landmarks)])
+    if with_picture:
+        write_textured(path, textured(scene))
+    else:
+        write_scan(path, coloured(scene))
+
+
+def _is_result(table: Path) -> bool:
+    return table.is_file() and all(p.author == AUTHOR for p in read_landmarks(table)[0].landmarks.values())
 
 
 def _photographs(request: Request) -> list[Entry]:

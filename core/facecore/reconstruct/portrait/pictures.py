@@ -1,7 +1,6 @@
 """A scene as pictures: square RGBA bytes that are clear beside the face, and cover the shot's frame."""
 
 import numpy as np
-from PIL import Image
 from scipy.spatial.transform import Rotation
 
 from facecore.arrays import Array
@@ -24,12 +23,12 @@ def pictures(scene: Scene, pixels: int = 512) -> dict[str, Array]:
     face = raster.triangle >= 0
     normals = unit_vectors(spread(raster, scene.triangles, scene.camera.turned(scene.normals)))
     albedo = spread(raster, scene.triangles, scene.albedo)
-    photograph = Image.fromarray(scene.shot.pixels).resize((pixels, pixels))
+    photograph = scene.shot.picture(pixels)
     fit = albedo * scene.light.on(normals)
-    misfit = (log_opponents(linear(np.asarray(photograph)[face])) - log_opponents(fit))[:, 0] / RESIDUAL_RANGE
+    misfit = (log_opponents(linear(photograph[face, :3])) - log_opponents(fit))[:, 0] / RESIDUAL_RANGE
     residual = np.column_stack([np.interp(misfit, (-1, 0, 1), ramp) for ramp in zip(_BLUE, _WHITE, _RED)])
     return {
-        "photograph": np.asarray(photograph.convert("RGBA")),
+        "photograph": photograph,
         "fit": _laid_out(face, encoded(fit)),
         "shape": _laid_out(face, encoded(linear(CLAY) * STUDIO.on(normals))),
         "light": _ball(scene.light, pixels),

@@ -50,6 +50,10 @@ class Shot:
         low, high = np.maximum(self.box[:2], 0), np.minimum(self.box[2:], self.size) - 1
         return np.asarray(((places >= low) & (places <= high)).all(axis=1))
 
+    def picture(self, pixels: int) -> Array:
+        """The frame as RGBA."""
+        return np.asarray(Image.fromarray(self.pixels).resize((pixels, pixels)).convert("RGBA"))
+
     @lazy
     def is_grey(self) -> bool:
         return bool(np.ptp(self.pixels[::4, ::4], axis=2).mean() < 1)
