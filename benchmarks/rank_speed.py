@@ -1,17 +1,15 @@
-"""Time `faceviewer rank` from an empty cache, beside Open3D's ICP: python benchmarks/rank_speed.py SET
+"""`faceviewer rank` from an empty cache, beside Open3D's ICP: python benchmarks/rank_speed.py SET [MODEL]
 
 Open3D is timed on a sample of the pairs. It starts from the true poses, at no cost.
 """
 
-import os
-import resource
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
+from commands import faceviewer
 from sets import true_pose, truths
 
 import facecore
@@ -19,26 +17,13 @@ import facecore
 PAIRS = 200
 
 
-def ours(folder: Path) -> float:
-    with tempfile.TemporaryDirectory() as home:
-        ranks = Path(home, "ranks.csv")
-        command = [
-            sys.executable,
-            "-m",
-            "faceviewer",
-            "rank",
-            folder / "queries",
-            folder / "gallery",
-            "--out",
-            ranks,
-        ]
-        start = time.perf_counter()
-        subprocess.run(command, env=os.environ | {"FACEVIEWER_HOME": home}, check=True, capture_output=True)
-        seconds = time.perf_counter() - start
+def ours(folder: Path, *options: object) -> float:
+    with tempfile.TemporaryDirectory() as scratch:
+        ranks = Path(scratch, "ranks.csv")
+        cost = faceviewer("rank", folder / "queries", folder / "gallery", "--out", ranks, *options)
         scores = facecore.evaluate(ranks, folder / "labels.csv")
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e3
-    print(f"faceviewer: {seconds:.1f} s, {peak:.0f} MB at most, RR {scores.rr:.3f}, MAP {scores.map:.3f}")
-    return seconds
+    print("faceviewer", *options, f": {cost}, RR {scores.rr:.3f}, MAP {scores.map:.4f}")
+    return cost.seconds
 
 
 def theirs(folder: Path) -> tuple[float, float]:
@@ -65,6 +50,8 @@ def theirs(folder: Path) -> tuple[float, float]:
 
 
 if __name__ == "__main__":
-    seconds = ours(Path(sys.argv[1]))
+    model = ["--model", *sys.argv[2:]] if sys.argv[2:] else []
+    seconds, alone = (ours(Path(sys.argv[1]), "--jobs", jobs, *model) for jobs in (2, 1))
+    print(f"two cores against one: {alone / seconds:.2f}")
     once, each = theirs(Path(sys.argv[1]))
     print(f"ratio: {once / seconds:.1f} with each scan prepared once, {each / seconds:.1f} for each pair")

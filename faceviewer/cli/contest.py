@@ -7,7 +7,17 @@ from typing import Annotated
 
 import typer
 
-from faceviewer.cli.options import Init, Jobs, NoCache, Poses, Units, check_apart, check_folder, usage
+from faceviewer.cli.options import (
+    Init,
+    Jobs,
+    NoCache,
+    Poses,
+    Scheduler,
+    Units,
+    check_apart,
+    check_folder,
+    usage,
+)
 from faceviewer.cli.retrieval import Far, NoAdapt
 from faceviewer.cli.terminal import complain
 
@@ -39,6 +49,7 @@ def contest(
     ] = None,
     units: Units = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     no_cache: NoCache = False,
 ) -> None:
     """Train, rank and score every run on a labelled set, and write a report."""
@@ -57,7 +68,7 @@ def contest(
     with usage():
         check_far(far)
         options = Options(
-            units, model, init or ("manual" if poses else None), jobs, not no_cache, project, poses
+            units, model, init or ("manual" if poses else None), jobs, not no_cache, project, poses, scheduler
         )
     scans = read_set(folder, options, labels)
     with usage():

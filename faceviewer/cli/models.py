@@ -13,6 +13,7 @@ from faceviewer.cli.options import (
     Paths,
     Poses,
     ProjectFolder,
+    Scheduler,
     Units,
     check_folder,
     usage,
@@ -28,6 +29,7 @@ def train(
     out: Annotated[Path, typer.Option(help="The model file to write.")],
     units: Units = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     no_cache: NoCache = False,
     project: Annotated[Path | None, typer.Option(help="Use the points confirmed in this project.")] = None,
 ) -> None:
@@ -39,7 +41,7 @@ def train(
 
     check_replaceable(out)
     with usage():
-        options = Options(units, jobs=jobs, cache=not no_cache, project=project)
+        options = Options(units, jobs=jobs, cache=not no_cache, project=project, scheduler=scheduler)
     with Run(context, options) as run:
         trained = training.train(run.entries([folder]), run.batch)
         trained.save(out)
@@ -57,6 +59,7 @@ def fit(
     model: Model = None,
     init: Init = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     no_cache: NoCache = False,
     project: ProjectFolder = None,
     poses: Poses = None,
@@ -69,7 +72,7 @@ def fit(
     check_folder(out)
     with usage():
         options, chosen = (
-            Options(units, model, init, jobs, not no_cache, project, poses),
+            Options(units, model, init, jobs, not no_cache, project, poses, scheduler),
             fitting_method(method),
         )
     with Run(context, options) as run:

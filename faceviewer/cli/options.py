@@ -19,6 +19,10 @@ Init = Annotated[
     str | None, typer.Option(help="The pose initialiser. Any but manual ignores people's corrections.")
 ]
 Jobs = Annotated[int | None, typer.Option(min=1, help="Threads. By default, one for each core.")]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Work on this Dask cluster, which must see the same files."),
+]
 NoCache = Annotated[bool, typer.Option("--no-cache", help="Neither read nor write cached results.")]
 ProjectFolder = Annotated[
     Path | None, typer.Option(help="Use the corrections that people made in this project.")

@@ -6,7 +6,18 @@ from typing import Annotated
 
 import typer
 
-from faceviewer.cli.options import Init, Jobs, Model, NoCache, Poses, ProjectFolder, Units, check_table, usage
+from faceviewer.cli.options import (
+    Init,
+    Jobs,
+    Model,
+    NoCache,
+    Poses,
+    ProjectFolder,
+    Scheduler,
+    Units,
+    check_table,
+    usage,
+)
 from faceviewer.words import counted
 
 NoAdapt = Annotated[
@@ -27,6 +38,7 @@ def rank(
     model: Model = None,
     init: Init = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     no_cache: NoCache = False,
     project: ProjectFolder = None,
     poses: Poses = None,
@@ -40,7 +52,10 @@ def rank(
 
     check_table(out, "query,gallery,rank")
     with usage():
-        options, chosen = Options(units, model, init, jobs, not no_cache, project, poses), METHODS[method]
+        options, chosen = (
+            Options(units, model, init, jobs, not no_cache, project, poses, scheduler),
+            METHODS[method],
+        )
     with Run(context, options) as run:
         asked, known = run.entries([queries]), run.entries([gallery])
         index = Index(known, chosen, run.batch, adapt=not no_adapt)

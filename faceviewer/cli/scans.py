@@ -14,6 +14,7 @@ from faceviewer.cli.options import (
     Paths,
     Poses,
     ProjectFolder,
+    Scheduler,
     Units,
     check_apart,
     check_folder,
@@ -34,6 +35,7 @@ def align(
     model: Model = None,
     init: Init = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     no_cache: NoCache = False,
     project: ProjectFolder = None,
     poses: Poses = None,
@@ -51,7 +53,7 @@ def align(
     if meshes:
         check_folder(meshes)
     with usage():
-        options = Options(units, model, init, jobs, not no_cache, project, poses)
+        options = Options(units, model, init, jobs, not no_cache, project, poses, scheduler)
     with Run(context, options) as run:
         entries = run.entries(paths)
         copies = mirrored_paths(entries, meshes, ".ply") if meshes else {}
@@ -83,6 +85,7 @@ def landmark(
     model: Model = None,
     init: Init = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     no_cache: NoCache = False,
     project: ProjectFolder = None,
     poses: Poses = None,
@@ -98,7 +101,10 @@ def landmark(
     if scheme.isdigit() and scheme not in ("12", "26", "68"):
         raise typer.BadParameter(f"there is no scheme of {scheme} points: choose 12, 26, 68 or a file")
     with usage():
-        options, kind = Options(units, model, init, jobs, not no_cache, project, poses), format_named(format)
+        options, kind = (
+            Options(units, model, init, jobs, not no_cache, project, poses, scheduler),
+            format_named(format),
+        )
     chosen = load_scheme(scheme)
     with Run(context, options) as run:
         entries = run.entries(paths)

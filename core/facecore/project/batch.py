@@ -34,6 +34,7 @@ class Batch:
     settings: Settings = field(default_factory=Settings)
     jobs: int | None = None  # threads; by default one for each core
     observer: Observer = field(default_factory=Observer)
+    scheduler: str | None = None  # the address of a Dask cluster, which then stands in for the threads
 
     def run(
         self, stage: str, task: Callable[[Analysis], Result], entries: Sequence[Entry]
@@ -46,9 +47,7 @@ class Batch:
         self.observer.progress(stage, 0, len(entries))
         # With one BLAS thread each, workers do not fight, and results do not depend on their number.
         with threadpool_limits(1, user_api="blas"):
-            parallel = Parallel(self.jobs or -1, prefer="threads", return_as="generator")
-            wanted = takewhile(lambda _: not self.observer.cancelled(), entries)
-            for done, result in enumerate(parallel(map(delayed(attempt), wanted))):
+            for done, result in enumerate(self._spread(attempt, entries)):
                 if isinstance(result, BadFileError):
                     self.observer.bad_file(result)
                 self.observer.progress(stage, done + 1, len(entries))
@@ -57,6 +56,17 @@ class Batch:
             raise CancelledError
         if self.settings.cache:
             self.settings.cache.trim()
+
+    def _spread(self, attempt: Callable[[Entry], Result], entries: Sequence[Entry]) -> Iterator[Result]:
+        if self.scheduler:
+            from facecore.project.cluster import on_cluster  # Dask is an extra
+
+            yield from on_cluster(self.scheduler, attempt, entries, self.observer)
+        else:
+            wanted = takewhile(lambda _: not self.observer.cancelled(), entries)
+            yield from Parallel(self.jobs or -1, prefer="threads", return_as="generator")(
+                map(delayed(attempt), wanted)
+            )
 
 
 def guarded(task: Callable[[Analysis], Result], analysis: Analysis) -> Result | BadFileError:

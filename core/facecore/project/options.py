@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 
 from facecore.errors import FaceError
@@ -25,6 +26,7 @@ class Options:
     cache: bool = True
     project: str | Path | None = None  # without one, no human correction is used
     poses: str | Path | None = None  # another program's poses.csv, to start from
+    scheduler: str | None = None  # the address of a Dask cluster to work on
 
     def __post_init__(self) -> None:
         check_unit(self.units)
@@ -32,6 +34,8 @@ class Options:
             INITIALISERS[self.init]
         if self.poses and self.init not in (None, "manual"):
             raise FaceError(f"the initialiser {self.init} would ignore the given poses")
+        if self.scheduler and not find_spec("distributed"):
+            raise FaceError("a scheduler needs Dask: install faceviewer with its `cluster` extra")
         if self.jobs is not None and self.jobs < 1:
             raise FaceError(f"jobs must be 1 or more, not {self.jobs}")
 
@@ -40,7 +44,7 @@ class Options:
         return Settings(model, self.init, Cache() if self.cache else None)
 
     def batch(self, observer: Observer) -> Batch:
-        return Batch(self.settings(), self.jobs, observer)
+        return Batch(self.settings(), self.jobs, observer, self.scheduler)
 
     def corrected(self, entries: Sequence[Entry]) -> list[Entry]:
         """A unit that a person gave one scan goes before the unit for all."""

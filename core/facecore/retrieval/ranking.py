@@ -28,7 +28,10 @@ class Ranking:
 
 def ranked(query: str, names: Sequence[str], distances: Array, top: int | None = None) -> Ranking:
     """Order a gallery by distance. An entry whose distance is NaN is left out."""
-    order = np.argsort(distances, kind="stable")[: np.count_nonzero(~np.isnan(distances))]
+    wanted = np.flatnonzero(~np.isnan(distances))
+    if top and top < len(wanted):  # sorting a whole large gallery would take longer than scoring it
+        wanted = np.flatnonzero(distances <= np.partition(distances, top)[top])
+    order = wanted[np.argsort(distances[wanted], kind="stable")]
     return Ranking(query, tuple(Match(names[i], float(distances[i])) for i in order[:top]))
 
 

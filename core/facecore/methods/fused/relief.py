@@ -29,7 +29,7 @@ def usual_relief(reliefs: Sequence[Array]) -> Array:
 
 
 def agreement(query: Array, others: Array, usual: Array) -> Array:
-    """The correlation with each of `others` where both saw skin, times the root of how many samples that is."""
+    """The correlation with each of `others` where both saw skin, times the root of that many samples."""
     seen = np.flatnonzero(query != UNSEEN)
     others = others.take(seen, axis=1)
     shared = (others != UNSEEN).astype(np.float32)
