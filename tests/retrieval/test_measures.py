@@ -112,9 +112,7 @@ def test_the_rows_of_the_papers_table_1(class_size, right_at, row):
 
 
 def test_the_measures_agree_with_the_benchmarks_scorer(tmp_path):
-    scorer = Path(__file__).parents[3] / "shared" / "bench" / "score.py"
-    if not scorer.is_file():
-        pytest.skip("the benchmark is not beside this checkout")
+    scorer = Path(__file__).parents[2] / "benchmarks" / "simulation" / "score.py"
     lists, labels, *_ = planted_set(0, people=40, scans=5)
     gallery = [match.name for match in lists[0].matches]
     lists[1], stranger = Ranking(lists[1].query, ()), Ranking("stranger_query.ply", lists[0].matches)

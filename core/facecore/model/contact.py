@@ -23,6 +23,11 @@ class Contact:
     )  # the sample under each scan point, or -1
     heights: Array = field(default_factory=lambda: np.empty(0))  # of each scan point above that sample, in mm
 
+    @property
+    def residual(self) -> float:
+        """The root mean square gap, by the inlier weights."""
+        return float(np.sqrt(self.inlying @ self.gaps**2 / max(self.inlying.sum(), 1)))
+
 
 def touch(skin: Skin, surface: Array, points: Array, nearest: Array, tolerance: float) -> Contact:
     """Each scan point belongs to the sample under it, so holes and borders pull on nothing.

@@ -49,9 +49,7 @@ class FaceFit:
 
     @property
     def residual_mm(self) -> float:
-        """The root mean square gap between the scan and the skin, without the outliers."""
-        contact = self.fine.contact
-        return float(np.sqrt(contact.inlying @ contact.gaps**2 / max(contact.inlying.sum(), 1)))
+        return self.fine.contact.residual * self.fine.trace[-2].size
 
     def pinned(self, anchors: Anchors, points: Array, noise_mm: float = PIN_NOISE_MM) -> "FaceFit":
         """The fit once these places on the model are known to lie at these upright points."""

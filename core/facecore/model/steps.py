@@ -1,6 +1,6 @@
 """A fit, step by step: the face as it stood, and what the step made of each sample of its skin."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -42,9 +42,7 @@ class Step:
 
     @property
     def residual_mm(self) -> float:
-        """The root mean square gap, by the inlier weights."""
-        weights = self.contact.inlying
-        return float(np.sqrt(weights @ self.contact.gaps**2 / max(weights.sum(), 1)))
+        return self.contact.residual
 
     def on_face(self, values: Array, among: Array) -> Array:
         """For each vertex, the nearby values `among` some samples, blended. NaN where none is near."""
@@ -69,6 +67,7 @@ def steps_of(fit: FaceFit, from_upright: Array) -> list[Step]:
         back = from_upright @ np.linalg.inv(seen_from.pose)
         face = Scan(fit.vertices(shown)[used], triangles.reshape(-1, 3)).moved(from_upright)
         normals = unit_vectors(contact.normals @ back[:3, :3].T)
+        contact = replace(contact, gaps=contact.gaps * seen_from.size)  # in the scan's own mm
         return Step(title, face, transform(back, contact.points), normals, contact, spacing)
 
     fine = "Pinned" if fit.pins else "Fine"

@@ -2,13 +2,19 @@
 
 import re
 from collections.abc import Iterable
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from facecore.errors import FaceError
-from facecore.retrieval.labels import FILE, PERSON, Labels
+from facecore.retrieval.labels import FILE, PERSON, Labels, read_labels
 from facecore.retrieval.splits import role_named
 
 _FIELD = re.compile(r"\{(\w+)\}")
+
+
+def load_labels(source: str | Path, names: Iterable[str]) -> Labels:
+    """From a CSV table, or from these names by a pattern, which has a part in braces."""
+    is_pattern = _FIELD.search(str(source)) and not Path(source).is_file()
+    return labels_from_pattern(names, str(source)) if is_pattern else read_labels(Path(source))
 
 
 def labels_from_folders(names: Iterable[str]) -> Labels:

@@ -14,9 +14,10 @@ from facecore.memo import lazy
 from facecore.methods import METHODS
 from facecore.project.entry import Entry
 from facecore.project.options import Options
-from facecore.retrieval.labels import PERSON, Labels, read_labels
+from facecore.retrieval.labels import PERSON, Labels
 from facecore.retrieval.measures import NOTHING_TO_FIND
 from facecore.retrieval.names import ByFileName
+from facecore.retrieval.patterns import load_labels
 from facecore.retrieval.results import family
 from facecore.retrieval.splits import SPLIT, Role, role_named, split
 
@@ -111,7 +112,8 @@ def read_set(folder: Path, options: Options, labels_file: Path | None = None) ->
     except OSError as error:
         raise unreadable(folder, error) from error
     parts = {role: path for name, path in children.items() if (role := role_named(name)) and path.is_dir()}
-    labels = read_labels(labels_file or children.get("labels.csv", folder / "labels.csv"))
+    every = (file.relative_to(folder).as_posix() for file in _files(folder))
+    labels = load_labels(labels_file or children.get("labels.csv", folder / "labels.csv"), every)
     train = parts.get(Role.ASIDE)
     if Role.QUERY in parts and Role.GALLERY in parts:
         asked, known = (_files(parts[role]) for role in (Role.QUERY, Role.GALLERY))
