@@ -37,9 +37,7 @@ def contest(
     ranks: Annotated[
         list[Path] | None, typer.Option(help="Another program's ranks.csv, to score too. It may be repeated.")
     ] = None,
-    labels: Annotated[
-        Path | None, typer.Option(help="In place of labels.csv: a table, or a pattern such as {person}_*.")
-    ] = None,
+    labels: Annotated[Path | None, typer.Option(help="A table, or a pattern such as {person}_*.")] = None,
     far: Far = 0.01,
     no_adapt: NoAdapt = False,
     model: Annotated[Path | None, typer.Option(help="A model file, in place of training on train/.")] = None,
