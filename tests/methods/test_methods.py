@@ -11,6 +11,7 @@ from facecore.arrays import frozen
 from facecore.geometry.transforms import scaling
 from facecore.methods import Subject
 from facecore.methods.fused import Fused
+from facecore.methods.fused.population import LEAK
 from facecore.methods.photo.learner import SHRINKAGE, whitened
 from facecore.methods.protocol import Explains, Sitter, traits_of
 from facecore.model.files import builtin_face
@@ -111,11 +112,14 @@ def test_fused_gives_the_gaussian_likelihood_ratio():
         for v, y in zip(views, seen)
     )
 
-    def evidence(view, y):
-        return multivariate_normal(cov=view @ view.T + np.eye(len(y))).logpdf(y)
+    def evidence(shared):
+        """Of both scans, if their faces share this part of their variance."""
+        view = np.vstack(views)
+        covariance = view @ view.T * np.kron([[1, shared], [shared, 1]], np.ones((3, 3)))
+        return multivariate_normal(cov=covariance + np.eye(6)).logpdf(seen.ravel())
 
-    ratio = evidence(np.vstack(views), seen.ravel()) - sum(map(evidence, views, seen))
-    assert Fused().prepare([one], adapt=False).distances(other) == pytest.approx([-ratio])
+    ratio = evidence(1 - LEAK) - evidence(0)
+    assert Fused().prepare([one], adapt=False).distances(other) == pytest.approx([-ratio], rel=1e-5)
 
 
 def test_scans_beyond_the_short_list_follow_it():

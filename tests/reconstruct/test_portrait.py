@@ -78,7 +78,7 @@ def test_points_help_pixels_help_more_and_more_photographs_most():
 def test_the_light_is_found_and_the_cost_falls():
     found = frontal().scene().light.towards
     assert found @ LAMP.towards / np.linalg.norm(found) / np.linalg.norm(LAMP.towards) > 0.99
-    start, after_points, end = (frontal().costs(step) for step in (0, 5, -1))
+    start, after_points, end = (frontal().costs(step) for step in (0, frontal().stages.count("points"), -1))
     assert after_points["points"] < start["points"]
     assert sum(end.values()) < 0.3 * sum(after_points.values())
 

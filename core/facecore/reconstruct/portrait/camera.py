@@ -11,6 +11,7 @@ from facecore.memo import lazy
 YAW, PITCH, ROLL, X, Y, ZOOM, NEARNESS = range(7)
 PARAMETERS = 7
 FLIP = np.array([1.0, -1.0])  # a picture's y runs down
+_TURNS = np.cross(np.eye(3)[:, None], np.eye(3)).reshape(3, 9)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +72,7 @@ class Camera:
         by_point, by_camera = np.zeros((len(points), 2, 3)), np.zeros((len(points), 2, PARAMETERS))
         by_point[:, [0, 1], [0, 1]] = self.scale * FLIP * enlargement
         by_point[..., 2] = outward * self.parameters[NEARNESS]
-        turns = np.cross(self.axes[:, None], np.eye(3))  # point @ turns[k] is axis k × point
+        turns = (self.axes @ _TURNS).reshape(3, 3, 3)  # point @ turns[k] is axis k × point
         by_camera[..., :3] = by_point @ (points @ turns).transpose(1, 2, 0)
         by_camera[:, [0, 1], [X, Y]] = enlargement
         by_camera[..., ZOOM] = self.scale * FLIP * enlargement * points[:, :2]
@@ -87,7 +88,7 @@ def rough_camera(places: Array, pixels: Array, centre: Array) -> Camera:
 
     Unlike the linear solution, it is sound for few points, and for points that lie in a plane.
     """
-    yaw, pitch = np.radians(np.mgrid[-90:91:10, -45:46:15]).reshape(2, -1, 1)
+    yaw, pitch = np.radians(np.mgrid[-90:91:10, -40:41:20]).reshape(2, -1, 1)
     x, y, z = places.T
     # As complex numbers, so that one factor holds the roll and the scale.
     views = np.cos(yaw) * x + np.sin(yaw) * z

@@ -122,10 +122,11 @@ class Estimate:
         hessian, pull = np.diag(precision[free]), (precision * (mean - self.values))[free]
         for term in terms:
             at = np.searchsorted(free, term.columns)
-            hessian[np.ix_(at, at)] += term.jacobian.T @ term.jacobian
+            everywhere = np.array_equal(term.columns, free)  # spares the slow scattering
+            hessian[np.s_[:] if everywhere else np.ix_(at, at)] += term.jacobian.T @ term.jacobian
             pull[at] += term.misfit @ term.jacobian
-        values = self.values.copy()
-        values[free] += stride * cho_solve(cho_factor(hessian, check_finite=False), pull, check_finite=False)
+        values, factor = self.values.copy(), cho_factor(hessian.T, lower=True, overwrite_a=True)
+        values[free] += stride * cho_solve(factor, pull, check_finite=False)
         nearness = [self.layout.camera(shot)[NEARNESS] for shot in range(len(self.shots))]
         values[nearness] = values[nearness].clip(0, self.perspective / NEAREST_MM)
         return replace(self, values=values)

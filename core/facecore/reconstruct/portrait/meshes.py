@@ -44,4 +44,4 @@ def error_map(scene: Scene, truth: Scan) -> Array:
     settings = IcpSettings(first_tolerance_mm=6, last_tolerance_mm=3, scale=True)
     fit = register(Scan(scene.vertices, scene.triangles), truth, np.eye(4), settings, signed=True)
     pairs = fit.pairs_for(Cloud(scene.vertices, scene.normals), fit.pose)
-    return np.where(np.isin(pairs.fates, (Fate.USED, Fate.OUTLIER)), pairs.gaps, np.nan)
+    return np.where(np.isin(pairs.fates, (Fate.USED, Fate.OUTLIER)) & (pairs.cosines > 0), pairs.gaps, np.nan)

@@ -20,7 +20,7 @@ from facecore.reconstruct.portrait.scene import Scene
 from facecore.reconstruct.portrait.shot import Shot
 
 MOST_SHOTS = 20
-POINT_STEPS = 5
+MOST_POINT_STEPS, SETTLED = 8, 0.5  # the length of a step in shape, in deviations
 # How many of the mask's vertices each step draws.
 COLOUR_STEPS = 300, 300, 500
 PIXEL_STEPS = 800, 800, 1200, 1200, 1600, 2000, 3000, 4000, 4000
@@ -82,7 +82,7 @@ def fit_morphable(
     trace = fit_points(shots, model, perspective=perspective, textures=albedo.count)
     points = PointTerm(marks_of(model), shots)
     terms = [PixelTerm(mask_of(model), albedo, shot, number) for number, shot in enumerate(shots)]
-    stages, rng = ["start", *["points"] * POINT_STEPS], np.random.default_rng(0)
+    stages, rng = ["start", *["points"] * (len(trace) - 1)], np.random.default_rng(0)
     for stage, counts in ("light and colour", COLOUR_STEPS), ("pixels", PIXEL_STEPS if pixels else ()):
         for count in counts:
             now, moving = trace[-1], stage == "pixels"
@@ -103,6 +103,8 @@ def fit_points(
     """Each step's cameras, identity and expressions, from the start on."""
     layout = Layout(model.identity.shape[2], textures, model.expression.shape[2], len(shots))
     trace, term = [Estimate.first(shots, layout, perspective)], PointTerm(marks_of(model), shots)
-    for _ in range(POINT_STEPS):
+    for _ in range(MOST_POINT_STEPS):
         trace.append(trace[-1].improved([term.rows(trace[-1])]))
+        if np.linalg.norm(trace[-1].shape(0) - trace[-2].shape(0)) < SETTLED:
+            break
     return trace

@@ -49,8 +49,11 @@ class PointTerm:
             by_point, by_camera = camera.derivatives(places)
             slips[:, shot] = by_point @ camera.rotation * to_mm
             by_shape = slips[:, shot].astype(np.float32) @ self._marks.modes[chosen]
-            at = np.searchsorted(columns, np.r_[layout.shape(shot), layout.camera(shot)])
-            jacobian[:, shot][..., at] = np.dstack([by_shape, by_camera * to_mm])
+            shared, first = layout.identities, layout.identities + shot * len(own[shot])
+            jacobian[:, shot, :, :shared] = by_shape[..., :shared]
+            jacobian[:, shot, :, first : first + len(own[shot])] = np.dstack(
+                [by_shape[..., shared:], by_camera * to_mm]
+            )
             misfits[:, shot] = np.nan_to_num(self._marked[shot] - camera.project(places)) / camera.scale
             moved = (chosen != self._used)[:, None]
             noise[:, shot] = HAND_MM**2 + (HAND_PIXELS / camera.scale) ** 2 + moved * OUTLINE_MM**2

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from PIL import Image
@@ -89,10 +90,10 @@ def _cut(photo: Photo, box: tuple[int, int, int, int]) -> Array:
 
 
 def _known_points(points: Mapping[str, Array], model: ShapeModel) -> dict[str, Array]:
-    spelled = {re.sub(r"[\s.-]+", "_", name).lower(): np.array(at, float) for name, at in points.items()}
-    known = {
-        name: at for name, at in spelled.items() if name in model.landmark_names and np.isfinite(at).all()
-    }
+    spelled = {re.sub(r"[\s.-]+", "_", name).lower(): at for name, at in points.items()}
+    pixels = np.array(list(spelled.values()), float).reshape(-1, 2)
+    usable = np.isin(list(spelled), model.landmark_names) & np.isfinite(pixels).all(axis=1)
+    known = dict(compress(zip(spelled, pixels), usable))
     if len(known) >= FEWEST_POINTS:
         return known
     if not points:
