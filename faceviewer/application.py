@@ -1,106 +1,120 @@
-"""Putting the window together, and running it."""
+"""Putting the window together, and running it. The window shows first, and the library is imported after."""
 
 import gc
 import signal
 import sys
-import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
-from types import TracebackType
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSettings, QTimer
-from PySide6.QtWidgets import QApplication
-from threadpoolctl import threadpool_limits
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWidgets import QApplication, QMessageBox
 
-from facecore import FaceError
-from facecore.project.folders import cache_folder, data_folder
-from facecore.project.options import Options
-from facecore.project.project import Project
-from facecore.retrieval.labels import PERSON, read_labels
-from facecore.retrieval.splits import SPLIT, role_from_folders
-from facecore.simulate.demo import write_demo
-from faceviewer.shell.labelling import relabel
-from faceviewer.shell.project_actions import usual_project
-from faceviewer.shell.session import Session
+from faceviewer import workspaces
+from faceviewer.cli.terminal import complain
+from faceviewer.shell.graphics import missing_opengl, start_qt
+from faceviewer.shell.preferences import own_folder, read_preferences
 from faceviewer.shell.window import MainWindow
-from faceviewer.workspaces import WORKSPACES
+
+if TYPE_CHECKING:
+    from facecore.project.options import Options
+
+SLOW_IMPORTS = "facecore", "pyvista.plotting"  # they make no Qt object, so any thread may import them
 
 
-def create_window(options: Options) -> MainWindow:
-    preferences = QSettings(str(data_folder() / "preferences.ini"), QSettings.Format.IniFormat)
+def create_window(options: "Options", bare: MainWindow | None = None, workspace: str = "") -> MainWindow:
+    """By default, with the workspace that was last in front."""
+    from facecore.project.project import Project
+    from faceviewer.shell.project_actions import usual_project
+    from faceviewer.shell.session import Session
+
+    window = bare or MainWindow(read_preferences())
+    preferences = window.preferences
     project, remark = (Project(options.project), "") if options.project else usual_project(preferences)
-    window = MainWindow(
-        Session(options, project, str(preferences.value("annotator", ""))), preferences, WORKSPACES
-    )
+    session = Session(options, project, str(preferences.value("annotator", "")))
+    window.furnish(session, workspaces.ICONS, workspaces.build)
+    window.switch_to(workspace or str(preferences.value("workspace")))
     window.show_banner(remark)
     return window
 
 
-def show_demo(window: MainWindow) -> None:
-    folder = cache_folder() / "demo"
-    window.show_banner(
-        "Demo: these people and their scanner are simulated. File ▸ Open Folder opens your own scans."
-    )
-    window.project_actions.in_demo = True
-    window.switch_to("Retrieve")
-
-    def opened(_: object) -> None:
-        if window.project_actions.in_demo:
-            window.session.open([folder / "queries", folder / "gallery"], then=label)
-
-    def label() -> None:
-        labels = read_labels(folder / "labels.csv")
-        cells = {
-            item: {PERSON: labels.person(item.name), SPLIT: role_from_folders(item.entry.path.as_posix())}
-            for item in window.session.items
-        }
-        relabel(window.session, "Label the demo", cells)
-
-    window.session.jobs.start(lambda _: write_demo(folder), opened, title="Simulating people")
-
-
 def prepare_process() -> None:
     """Keep workers from holding up the window."""
+    from threadpoolctl import threadpool_limits
+
     sys.setswitchinterval(0.0005)  # each call from Qt into Python waits this long for a busy worker
     threadpool_limits(1, user_api="blas")
     gc.collect()
     gc.freeze()  # a full collection over all that was imported would stall every thread
 
 
-def run(options: Options, paths: Sequence[Path], *, demo: bool = False) -> int:
-    application = QApplication.instance() or QApplication(["faceviewer"])
-    QApplication.setStyle("fusion")
-    window = create_window(replace(options, project=data_folder() / "demo-project") if demo else options)
-
-    def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        if not isinstance(error, FaceError):
-            traceback.print_exception(error)
-        window.report(error)
-
-    def begin() -> None:
-        window.project_actions.check_writable()
-        if demo:
-            show_demo(window)
-        elif paths:
-            window.project_actions.open(paths)
-        else:
-            window.session.resume()
-
-    hooks = sys.excepthook, signal.getsignal(signal.SIGINT)
-    sys.excepthook = report
-    signal.signal(signal.SIGINT, lambda *_: window.close() and application.quit())
-    prepare_process()
+def run(options: Callable[[], "Options"], paths: Sequence[Path], *, demo: bool = False) -> int:
+    """The options are asked for once the library has been imported."""
+    start_qt()
+    if trouble := missing_opengl():
+        complain(trouble)
+        QMessageBox.critical(None, "faceviewer", trouble)
+        return 1
+    window = MainWindow(read_preferences())
     window.show()
-    QTimer.singleShot(0, begin)
-    try:
-        return application.exec()
-    finally:
-        sys.excepthook = hooks[0]
-        signal.signal(signal.SIGINT, hooks[1])
-        window.deleteLater()
+    with _watched(window):
+        _import_meanwhile()
+        if not window.isVisible():
+            return 0
+        if demo:
+            create_window(replace(options(), project=own_folder() / "demo-project"), window, "Retrieve")
+        else:
+            create_window(options(), window)
+        prepare_process()
+        QTimer.singleShot(0, lambda: _begin(window, paths, demo=demo))
+        return QApplication.exec()
 
 
 def show(*paths: str | Path) -> None:
     """Open the window from a script or a notebook, with the methods and initialisers registered there."""
-    run(Options(), [Path(path) for path in paths])
+    from facecore.project.options import Options
+
+    run(Options, [Path(path) for path in paths])
+
+
+@contextmanager
+def _watched(window: MainWindow) -> Iterator[None]:
+    """Errors go to a dialog, and Ctrl+C in the terminal closes the window."""
+    hook, sys.excepthook = sys.excepthook, lambda _, error, __: window.report(error)
+    interrupt = signal.signal(signal.SIGINT, lambda *_: window.close() and QApplication.quit())
+    try:
+        yield
+    finally:
+        sys.excepthook = hook
+        signal.signal(signal.SIGINT, interrupt)
+        window.hide()
+        window.deleteLater()
+
+
+def _import_meanwhile() -> None:
+    """The bare window can be moved and closed all the while."""
+    QApplication.processEvents()
+    loop, timer = QEventLoop(), QTimer(interval=10)
+    with ThreadPoolExecutor(1) as pool:
+        importing = pool.submit(lambda: list(map(import_module, SLOW_IMPORTS)))
+        timer.timeout.connect(lambda: loop.quit() if importing.done() else None)
+        timer.start()
+        loop.exec()
+        timer.stop()
+        importing.result()
+
+
+def _begin(window: MainWindow, paths: Sequence[Path], *, demo: bool) -> None:
+    window.project_actions.check_writable()
+    if demo:
+        from faceviewer.shell.demo import show_demo
+
+        show_demo(window)
+    elif paths:
+        window.project_actions.open(paths)
+    else:
+        window.session.resume()

@@ -3,12 +3,15 @@
 import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
 from faceviewer.cli.options import Jobs, Model, NoCache, Units, check_folder, usage
 from faceviewer.cli.terminal import complain
+
+if TYPE_CHECKING:
+    from facecore.project.options import Options
 
 
 def open_window(
@@ -27,13 +30,8 @@ def open_window(
             raise typer.BadParameter(
                 f"{path} is neither a command nor a file or folder; see faceviewer --help"
             )
-    _need_display("the commands in faceviewer --help need none")
-    from facecore.project.options import Options
-    from faceviewer.application import run
-
-    with usage():
-        options = Options(units, model, None, jobs, not no_cache, project)
-    raise typer.Exit(run(options, paths or []))
+    advice = "the commands in faceviewer --help need none"
+    _show(advice, paths or [], units=units, model=model, jobs=jobs, cache=not no_cache, project=project)
 
 
 def demo(
@@ -45,23 +43,19 @@ def demo(
     no_cache: NoCache = False,
 ) -> None:
     """Rank a gallery of simulated people."""
-    from facecore.project.options import Options
-
-    options = Options(jobs=jobs, cache=not no_cache)
     if out is None:
-        _need_display("faceviewer demo --out FOLDER writes the results and a picture instead")
-        from faceviewer.application import run
-
-        raise typer.Exit(run(options, [], demo=True))
+        advice = "faceviewer demo --out FOLDER writes the results and a picture instead"
+        _show(advice, [], demo=True, jobs=jobs, cache=not no_cache)
 
     from facecore.project.demo import run_demo
+    from facecore.project.options import Options
     from faceviewer.cli.run import Run
 
     check_folder(out)
     taken = any((out / name).exists() for name in ("labels.csv", "poses.csv", "ranks.csv"))
     if taken and not any(out.glob("gallery/simulated-*")):
         raise typer.BadParameter(f"{out} holds tables that the demo might overwrite: choose another folder")
-    with Run(context, options) as batch_run:
+    with Run(context, Options(jobs=jobs, cache=not no_cache)) as batch_run:
         scores = run_demo(out, batch_run.batch)
     print("The people and the scanner are simulated: nobody real is in these scans.")
     print(f"{scores.queries} queries: recognition rate {scores.rr:.2f}, MAP {scores.map:.3f}")
@@ -69,8 +63,19 @@ def demo(
     print(f"The picture is {out.resolve() / 'demo.png'}")
 
 
-def _need_display(advice: str) -> None:
-    """Without one, Qt would abort the process."""
+def _show(advice: str, paths: list[Path], *, demo: bool = False, **given: Any) -> NoReturn:
+    def options() -> "Options":
+        from facecore.project.options import Options
+
+        with usage():
+            return Options(**given)
+
     if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         complain(f"there is no display to open a window on; {advice}")
         raise typer.Exit(1)
+    try:
+        from faceviewer.application import run
+    except ImportError as error:
+        complain(f"the window lacks a system library ({error}); {advice}")
+        raise typer.Exit(1) from error
+    raise typer.Exit(run(options, paths, demo=demo))

@@ -21,7 +21,12 @@ def _message(parent: QWidget, text: str, lines: Sequence[str]) -> QMessageBox:
 
 
 def tell(parent: QWidget, text: str, lines: Sequence[str] = ()) -> None:
-    _message(parent, text, lines).open()
+    """Not again while it still shows: a fault in a timer or in painting would pile up messages."""
+    box = _message(parent, text, lines)
+    if any(other.isVisible() and other.text() == box.text() for other in parent.findChildren(QMessageBox)):
+        box.deleteLater()
+    else:
+        box.open()
 
 
 def ask(parent: QWidget, text: str, answers: Sequence[str], lines: Sequence[str] = ()) -> str:

@@ -8,7 +8,9 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from facecore import BadFileError, FaceError
 from facecore.project.batch import Observer
+from faceviewer.shell.log import record
 
 Result = TypeVar("Result")
 
@@ -33,6 +35,10 @@ class Job(Observer):
 
     def progress(self, stage: str, done: int, total: int) -> None:
         self.title, self.done, self.total = self.title and stage, done, total
+
+    def bad_file(self, error: BadFileError) -> None:
+        if error.__cause__ and not isinstance(error.__cause__, FaceError):
+            record(error.__cause__)
 
     def post(self, action: Callable[..., object], *arguments: object) -> None:
         """Call `action` on the window's thread, unless the job has been cancelled by then."""
@@ -100,6 +106,8 @@ class Jobs(QObject):
         except CancelledError:
             pass
         except Exception as error:
+            if not isinstance(error, FaceError):
+                record(error)
             job.post(failed, error)
         self.posted.emit(partial(self._end, job))
 

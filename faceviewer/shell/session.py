@@ -38,7 +38,6 @@ class Session(QObject):
     analysed = Signal()
     replayed = Signal(Edit)
     landmarks_offered = Signal(list)  # files that were opened or dropped as if they were scans
-    query_requested = Signal(Item, str)  # with a method's name
     message = Signal(str)
     problems = Signal(str, list)  # a title, and a line for each
 

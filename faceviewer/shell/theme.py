@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cache
 
-import qtawesome
 from PySide6.QtCore import QObject, QSize, Signal
 from PySide6.QtGui import QColor, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
@@ -70,8 +69,8 @@ QPushButton[role="primary"]:enabled {{ background: {c.accent}; border-color: {c.
     color: {c.panel}; font-weight: 600; }}
 QLineEdit {{ padding: 5px; border: 1px solid {c.line}; border-radius: 6px; background: {c.panel}; }}
 QLineEdit:focus {{ border-color: {c.accent}; }}
-QCheckBox::indicator:unchecked {{ width: 12px; height: 12px; border: 1px solid {c.muted};
-    border-radius: 2px; }}
+QCheckBox::indicator:unchecked, QListView::indicator:unchecked {{ width: 12px; height: 12px;
+    border: 1px solid {c.muted}; border-radius: 2px; }}
 QScrollBar {{ background: {c.window}; border: none; }}
 QScrollBar:vertical {{ width: 10px; }}
 QScrollBar:horizontal {{ height: 10px; }}
@@ -117,12 +116,17 @@ class Theme(QObject):
         self.changed.emit()
 
     def icon(self, name: str) -> QIcon:
-        icon: QIcon = qtawesome.icon(f"mdi6.{name}", color=self.colours.text)
-        return icon
+        return _icon(name, self.colours.text)
 
     @staticmethod
     @cache
     def glyph(name: str, colour: str, pixel_ratio: float) -> QPixmap:
         """A small icon for painting in lists, drawn once."""
-        icon: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour)
-        return icon.pixmap(QSize(14, 14), pixel_ratio)
+        return _icon(name, colour).pixmap(QSize(14, 14), pixel_ratio)
+
+
+def _icon(name: str, colour: str) -> QIcon:
+    import qtawesome  # slow, and the window first shows without it
+
+    icon: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour)
+    return icon

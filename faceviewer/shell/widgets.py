@@ -1,6 +1,7 @@
 """Small pieces that the panels are made of. Text is always plain, never markup."""
 
 from collections.abc import Callable, Iterable, Sequence
+from html import escape
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent, QStandardItem, QStandardItemModel
@@ -26,6 +27,11 @@ def label(text: str = "", role: str = "") -> QLabel:
     widget.setProperty("role", role)
     widget.setMinimumWidth(40)  # a long file name must not widen its panel
     return widget
+
+
+def tip(text: str) -> str:
+    """Qt guesses whether a tooltip is markup, so users' text must be made into markup that shows it."""
+    return text and f"<p>{escape(text)}</p>"
 
 
 def button(text: str, run: Callable[[], object], role: str = "") -> QPushButton:

@@ -33,16 +33,21 @@ class Context:
     preferences: QSettings
     open_folder: Callable[[], None]
     switch_to: Callable[[str], None]  # a workspace, by its title
+    workspace: Callable[[str], "Workspace"]  # by its title, built if need be
     set_presenting: Callable[[bool], None]  # the workspace's centre alone, on the whole screen
 
     def show_query(self, item: Item, method_name: str = "") -> None:
         """Open a query in Retrieve. A method that it does not know leaves the present one chosen."""
-        self.session.query_requested.emit(item, method_name)
+        self.workspace("Retrieve").take_scan(item, method_name)
+        self.switch_to("Retrieve")
+
+    def show_pose(self, item: Item, initialiser: str = "") -> None:
+        """Open a scan in Align."""
+        self.workspace("Align").take_scan(item, initialiser)
+        self.switch_to("Align")
 
 
 class Workspace(QObject):
-    title: ClassVar[str]
-    icon: ClassVar[str]
     table_name: ClassVar[str]
     centre: QWidget
     inspector: QWidget
@@ -53,6 +58,10 @@ class Workspace(QObject):
         self.context, self.session, self.active = context, context.session, False
         self.session.selection_changed.connect(self._refresh_if_active)
         self.session.project_changed.connect(self._refresh_if_active)
+
+    @property
+    def title(self) -> str:
+        return type(self).__name__.removesuffix("Workspace")
 
     def actions(self) -> Entries:
         """The workspace's own menu, whose keys work while it is in front."""
@@ -74,6 +83,14 @@ class Workspace(QObject):
     def take_drop(self, paths: Sequence[Path]) -> bool:
         """Whether these files, dropped on the window, are the workspace's to deal with."""
         return False
+
+    def take_landmarks(self, files: Sequence[Path]) -> None:
+        """Files that were opened or dropped as if they were scans."""
+        raise NotImplementedError
+
+    def take_scan(self, item: Item, choice: str) -> None:
+        """Get ready to show a scan that another workspace sends, with a method's or an initialiser's name."""
+        self.session.select(item)
 
     def save_table(self, path: Path) -> None:
         raise NotImplementedError

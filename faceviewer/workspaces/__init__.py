@@ -1,17 +1,22 @@
-"""One folder for each workspace, in the order of the rail."""
+"""One folder for each workspace. None is imported before it is wanted."""
 
-from faceviewer.workspaces.align.workspace import AlignWorkspace
-from faceviewer.workspaces.evaluate.workspace import EvaluateWorkspace
-from faceviewer.workspaces.landmark.workspace import LandmarkWorkspace
-from faceviewer.workspaces.library.workspace import LibraryWorkspace
-from faceviewer.workspaces.model.workspace import ModelWorkspace
-from faceviewer.workspaces.retrieve.workspace import RetrieveWorkspace
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
-WORKSPACES = (
-    LibraryWorkspace,
-    LandmarkWorkspace,
-    AlignWorkspace,
-    ModelWorkspace,
-    RetrieveWorkspace,
-    EvaluateWorkspace,
-)
+if TYPE_CHECKING:
+    from faceviewer.shell.workspace import Context, Workspace
+
+ICONS = {  # by title, in the order of the rail
+    "Library": "view-grid-outline",
+    "Landmark": "map-marker-multiple-outline",
+    "Align": "axis-arrow",
+    "Model": "head-cog-outline",
+    "Retrieve": "face-recognition",
+    "Evaluate": "chart-line",
+}
+
+
+def build(title: str, context: "Context") -> "Workspace":
+    """The title Align stands for the class `AlignWorkspace` in `align/workspace.py`."""
+    workspace: Workspace = resolve_name(f"{__name__}.{title.lower()}.workspace:{title}Workspace")(context)
+    return workspace

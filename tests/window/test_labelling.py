@@ -1,17 +1,13 @@
 import shutil
 
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLineEdit, QToolButton
+from PySide6.QtWidgets import QLineEdit
 
 from driver import LEFT
 from facecore.model.files import BUILTIN_PATH, builtin_face
-from facecore.project.options import Options
 from facecore.project.project import Project
 from facecore.retrieval.splits import Role
-from faceviewer.shell.session import Session
-from faceviewer.shell.window import MainWindow
-from faceviewer.workspaces.library.workspace import LibraryWorkspace
 
 
 def people(driver):
@@ -106,15 +102,3 @@ def test_a_model_is_remembered_and_a_bad_one_changes_nothing(start, scans, tmp_p
     driver.session.use_model(None)
     driver.settle()
     assert (driver.session.settings.model, driver.session.recall("model")) == (builtin_face(), [])
-
-
-def test_the_rail_holds_eight_workspaces_in_the_smallest_window(qtbot, tmp_path):
-    kinds = [type("Kind", (LibraryWorkspace,), {"title": f"Reconstruc{n}"}) for n in range(8)]
-    preferences = QSettings(str(tmp_path / "preferences.ini"), QSettings.Format.IniFormat)
-    window = MainWindow(Session(Options(), Project(tmp_path)), preferences, kinds)
-    qtbot.addWidget(window)
-    window.resize(960, 520)
-    with qtbot.waitExposed(window):
-        window.show()
-    assert window.height() == 520
-    assert sum(b.isVisible() and b.text().startswith("Recon") for b in window.findChildren(QToolButton)) == 8

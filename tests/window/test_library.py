@@ -5,13 +5,14 @@ import trimesh
 from PIL import Image
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QToolBar, QToolButton
 
 from driver import LEFT, NO_KEY, clay, pixels, wait_until
 from facecore import Scan
 from facecore.geometry.transforms import scaling
 from facecore.io import write_scan
 from faces import planted
+from faceviewer.workspaces import ICONS
 
 
 def test_an_empty_window_says_what_to_do(start):
@@ -119,7 +120,12 @@ def test_closing_during_a_job_leaves_no_worker_behind(start, demo):
 
 def test_the_window_fits_a_full_hd_screen_at_200_percent(start, scans):
     driver = start(scans)
+    assert list(driver.window.workspaces.built) == ["Library"]
+    for title in ICONS:
+        driver.window.switch_to(title)
     driver.annotate_as("A")
-    smallest = driver.window.minimumSizeHint()
-    assert smallest.width() <= 960
-    assert smallest.height() <= 520
+    driver.window.resize(960, 520)
+    driver.settle()
+    assert driver.window.size().toTuple() == (960, 520)
+    rail = driver.window.findChild(QToolBar, "rail")
+    assert [b.text() for b in rail.findChildren(QToolButton) if b.isVisible()] == list(ICONS)

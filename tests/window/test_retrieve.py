@@ -15,7 +15,7 @@ from facecore.methods.explanation import DistanceMap, Explanation, MatchedPoints
 from facecore.methods.protocol import Traits
 from facecore.project.folders import cache_folder
 from faces import planted
-from faceviewer.application import show_demo
+from faceviewer.shell.demo import show_demo
 from faceviewer.workspaces.retrieve.search import Phase
 
 

@@ -29,7 +29,7 @@ from faceviewer.workspaces.align.watch import Watch
 
 
 class AlignWorkspace(Workspace):
-    title, icon, table_name = "Align", "axis-arrow", "align.csv"
+    table_name = "align.csv"
 
     def __init__(self, context: Context) -> None:
         # Connected before the base class's refresh, which must find the user's own choice back in place.
@@ -99,10 +99,7 @@ class AlignWorkspace(Workspace):
         return self.pages.currentWidget() is self.watch.widget
 
     def set_active(self, active: bool) -> None:
-        chosen = self.initialiser.currentText()
-        self.initialiser.clear()
-        self.initialiser.addItems(INITIALISERS.names())  # a notebook may have added one
-        self.initialiser.setCurrentText(chosen)
+        self._list_initialisers()
         super().set_active(active)
         if not active:
             self._follower.follow(None)
@@ -115,6 +112,11 @@ class AlignWorkspace(Workspace):
         self._page = self.pages.currentWidget()
         self._follower.follow(None if sorting else self.session.current, NO_SCANS)
         self._describe()
+
+    def take_scan(self, item: Item, choice: str) -> None:
+        super().take_scan(item, choice)
+        self._list_initialisers()
+        self.watch_initialiser(choice)
 
     def save_table(self, path: Path) -> None:
         """Of the page in front: the run's steps, or the contact sheet."""
@@ -215,6 +217,12 @@ class AlignWorkspace(Workspace):
             if self._follower.loaded:
                 self._show(self._follower.loaded, "")
             self._describe()
+
+    def _list_initialisers(self) -> None:
+        chosen = self.initialiser.currentText()
+        self.initialiser.clear()
+        self.initialiser.addItems(INITIALISERS.names())  # a notebook may have added one
+        self.initialiser.setCurrentText(chosen)
 
     def _list_targets(self) -> None:
         self.parameters.target.clear()

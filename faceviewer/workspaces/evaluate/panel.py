@@ -9,13 +9,11 @@ from facecore.project.contest.running import obstacle
 from facecore.project.contest.sets import runs_for
 from facecore.retrieval.results import family
 from facecore.retrieval.verification import DEFAULT_FAR
-from faceviewer.shell.widgets import choice, column, form
+from faceviewer.shell.widgets import choice, column, form, tip
 from faceviewer.words import sentence
 from faceviewer.workspaces.evaluate.scoring import Plan
 
 OWN_INITIALISER = "Each method's own"
-BOXES = """QListView::indicator:unchecked { width: 12px; height: 12px;
-    border: 1px solid palette(placeholder-text); border-radius: 2px; }"""
 CHECKED, UNCHECKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
 
@@ -25,7 +23,6 @@ class Panel:
         self.runs.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.runs.setMinimumHeight(44)
         self.runs.setSpacing(2)
-        self.runs.setStyleSheet(BOXES)
         self.init = choice([OWN_INITIALISER, *INITIALISERS.names()])
         self.init.setCurrentText(init or OWN_INITIALISER)
         self.far = QDoubleSpinBox(suffix="%", decimals=3, minimum=0.001, maximum=99)
@@ -58,7 +55,7 @@ class Panel:
         for name in runs_for("scans"):
             method, why = family(name), obstacle(name, settings)
             row = QListWidgetItem(f"{name} (unavailable)" if why else name, self.runs)
-            row.setToolTip(sentence(why or METHODS[name].summary))
+            row.setToolTip(tip(sentence(why or METHODS[name].summary)))
             row.setCheckState(known.get(row.text(), UNCHECKED if why or method in methods else CHECKED))
             if why:
                 row.setFlags(Qt.ItemFlag.NoItemFlags)

@@ -31,8 +31,6 @@ READY = (
 
 
 class EvaluateWorkspace(Workspace):
-    title, icon = "Evaluate", "chart-line"
-
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.scoring, self.panel = Scoring(self.session), Panel(self.session.options.init)

@@ -1,5 +1,6 @@
 """Annotating: the view with its tool, the keys, and the way from scan to scan."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -33,7 +34,7 @@ NO_POSE = "No face was found. Place three points to get proposals; M skips one t
 
 
 class LandmarkWorkspace(Workspace):
-    title, icon, table_name = "Landmark", "map-marker-multiple-outline", "distances.csv"
+    table_name = "distances.csv"
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -65,7 +66,6 @@ class LandmarkWorkspace(Workspace):
             signal.connect(lambda *_: self._close_up.isActive() or self._close_up.start())
         self.annotation.current_changed.connect(self._point_chosen)
         self.tool.missed.connect(lambda: session.message.emit(NO_SURFACE))
-        session.landmarks_offered.connect(self.importer.start)
         self.annotation.finished.connect(self._next_scan)
         session.analysed.connect(self._recheck.start)
         session.replayed.connect(self._go_to_edit)
@@ -75,6 +75,7 @@ class LandmarkWorkspace(Workspace):
     def _build_centre(self) -> None:
         self.mode = choice(["Scan by scan", "Point by point"], lambda index: self.set_across(bool(index)))
         self.mode.setMinimumContentsLength(12)
+        self.mode.setMinimumWidth(60)  # this bar is what sets the window's least width
         self.blind, self.turning = QCheckBox("Blind"), QCheckBox("Turn")
         self.blind.setToolTip("Hide proposals and other people's points")
         self.turning.setToolTip("Turn to the best view of each point")
@@ -139,6 +140,9 @@ class LandmarkWorkspace(Workspace):
     def set_scheme(self, spec: str | Path) -> None:
         """Points outside the new scheme stay in the project."""
         self.session.set_scheme(load_scheme(spec))
+
+    def take_landmarks(self, files: Sequence[Path]) -> None:
+        self.importer.start(files)
 
     def save_table(self, path: Path) -> None:
         self.exporter.export_distances(path)

@@ -40,6 +40,8 @@ class LabelPanel(QObject):
         session.labels_changed.connect(self._count)
         session.library_changed.connect(self._look_for_hints)
         self._offer((None, False))
+        self._show_chosen()
+        self._look_for_hints()
 
     def _store_person(self) -> None:
         if self.person.isModified() and self._items:

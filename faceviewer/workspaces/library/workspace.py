@@ -26,7 +26,7 @@ UNIT_CHOICES = None, *UNITS
 
 
 class LibraryWorkspace(Workspace):
-    title, icon, table_name = "Library", "view-grid-outline", "poses.csv"
+    table_name = "poses.csv"
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)

@@ -30,8 +30,6 @@ SETTLE_MS = 200  # curvature is worked out only for a face that holds still
 
 
 class ModelWorkspace(Workspace):
-    title, icon = "Model", "head-cog-outline"
-
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         view = Viewport(context.theme)

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLabel
 
 from facecore.retrieval.strangers import Judgement, Presence
 from faceviewer.shell.theme import Theme
-from faceviewer.shell.widgets import column, label, row
+from faceviewer.shell.widgets import column, label, row, tip
 from faceviewer.words import sentence
 
 QUESTION = "Who is this?"
@@ -33,7 +33,7 @@ class Headline:
         self._icon.setPixmap(icon.pixmap(QSize(self._side, self._side), self._icon.devicePixelRatioF()))
         self.title.setText(title)
         self.reason.setText(reason or " ")
-        self.reason.setToolTip(reason)
+        self.reason.setToolTip(tip(reason))
 
     def show_judgement(self, judgement: Judgement | None, best_person: str | None) -> None:
         if judgement is None:

@@ -25,7 +25,7 @@ KEYS = "Space: next query   ← →: results   E: explain   Esc: leave"
 
 
 class RetrieveWorkspace(Workspace):
-    title, icon, table_name = "Retrieve", "face-recognition", "ranks.csv"
+    table_name = "ranks.csv"
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -51,7 +51,6 @@ class RetrieveWorkspace(Workspace):
         self.searches.changed.connect(self._show)
         self.searches.judged.connect(self._announce)
         context.theme.changed.connect(self._announce)
-        self.session.query_requested.connect(self._open_query)
         for signal in self.session.library_changed, self.session.labels_changed, self.session.analysed:
             signal.connect(self._refresh_if_active)
 
@@ -89,6 +88,12 @@ class RetrieveWorkspace(Workspace):
 
     def take_drop(self, paths: Sequence[Path]) -> bool:
         return self.active and self.arrivals.offer(paths)
+
+    def take_scan(self, item: Item, choice: str) -> None:
+        self.panel.method.setCurrentText(choice)
+        self._detour = None
+        self.session.select(item)
+        self.pages.setCurrentWidget(self.match.widget)
 
     def save_table(self, path: Path) -> None:
         if not any(search.ranking for search in self.searches.shown):
@@ -135,8 +140,9 @@ class RetrieveWorkspace(Workspace):
         if item := query if the_query else self.cards.result:
             self._detour = query, item
             self.match.prefer(query, self.cards.result)
-            self.context.switch_to("Align")
-            self.session.select(item)
+            prepared = self.search and self.search.prepared
+            self.set_active(False)  # or else the result would be ranked as a query
+            self.context.show_pose(item, prepared.settings.automatic if prepared else "")
 
     def rank_again(self) -> None:
         if self.search:
@@ -158,13 +164,6 @@ class RetrieveWorkspace(Workspace):
         marked = presenting and any(map(LABEL_FILTERS[QUERIES], self.session.items))
         scans.choose(QUERIES if marked else self._filter)
         self._announce()
-
-    def _open_query(self, item: Item, method: str) -> None:
-        self.panel.method.setCurrentText(method)
-        self._detour = None
-        self.session.select(item)
-        self.pages.setCurrentWidget(self.match.widget)
-        self.context.switch_to(self.title)
 
     def _pick_result(self, method: str, result: Item) -> None:
         self.compared.add(self.panel.method.currentText())  # its list stays on show

@@ -1,0 +1,51 @@
+"""The workspaces, one of which is in front. Each is built when it is first wanted."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtWidgets import QStackedWidget
+
+from faceviewer.shell.workspace import Workspace
+from faceviewer.viewport.canvas import Canvas
+
+
+class Stack:
+    def __init__(self, build: Callable[[str], Workspace]) -> None:
+        self._build = build
+        self.built: dict[str, Workspace] = {}
+        self.centres, self.inspectors = QStackedWidget(), QStackedWidget()
+        self.front: Workspace | None = None
+        self._cold: list[Canvas] = []
+
+    def __getitem__(self, title: str) -> Workspace:
+        if title not in self.built:
+            workspace = self.built[title] = self._build(title)
+            self.centres.addWidget(workspace.centre)
+            self.inspectors.addWidget(workspace.inspector)
+            self._cold += [*workspace.centre.findChildren(Canvas), *workspace.inspector.findChildren(Canvas)]
+        return self.built[title]
+
+    def bring_forward(self, title: str) -> None:
+        workspace = self[title]
+        if self.front:
+            self.front.set_active(False)
+        self.front = workspace
+        self.centres.setCurrentWidget(workspace.centre)
+        self.inspectors.setCurrentWidget(workspace.inspector)
+        if self.centres.window().isVisible():
+            self.warm_up()
+        workspace.set_active(True)
+
+    def warm_up(self) -> None:
+        """Only once the window shows: a canvas that starts sooner shares no context with it."""
+        while self._cold:
+            self._cold.pop().warm_up()
+
+    def take_drop(self, paths: Sequence[Path]) -> bool:
+        """The Library is asked first, since it takes labels whichever workspace is in front."""
+        asked = dict.fromkeys([self["Library"], *self.built.values()])
+        return any(workspace.take_drop(paths) for workspace in asked)
+
+    def close(self) -> None:
+        for workspace in self.built.values():
+            workspace.close()
