@@ -1,10 +1,12 @@
 """A photograph with its points, checked and cut down to the face."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import compress
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -69,24 +71,23 @@ def frame(photo: Photo, points: Mapping[str, Array], model: ShapeModel) -> Shot:
     _check_sides(names, places, pixels)
     camera = _checked_camera(names, places, pixels, (np.array(photo.size) - 1) / 2)
 
-    side = round(FRAME_MM * camera.scale)
+    step = math.ceil(FRAME_MM * camera.scale / MOST_PIXELS)
+    side = step * int(FRAME_MM * camera.scale / step)
     left, top = (camera.project(camera.turned(MIDDLE_OF_FACE)) - side / 2).round().astype(int).tolist()
     box = left, top, left + side, top + side
-    return Shot(known, camera, photo.size, photo.focal, box, _cut(photo, box))
+    return Shot(known, camera, photo.size, photo.focal, box, _cut(photo, box, step))
 
 
-def _cut(photo: Photo, box: tuple[int, int, int, int]) -> Array:
-    """What lies outside the photograph is black."""
-    side = box[2] - box[0]
-    pixels = min(side, MOST_PIXELS)
-    corner, step = np.array(box[:2]), side / pixels
-    first = np.ceil(-corner / step).clip(0, pixels).astype(int)
-    last = np.floor((photo.size - corner) / step).clip(0, pixels).astype(int)
-    inside = np.clip([corner + first * step, corner + last * step], 0, photo.size).ravel().tolist()
-    part = Image.fromarray(photo.pixels).resize(tuple(last - first), Image.Resampling.BOX, tuple(inside))
-    whole = Image.new("RGB", (pixels, pixels))
-    whole.paste(part, tuple(first.tolist()))
-    return np.asarray(whole)
+def _cut(photo: Photo, box: tuple[int, int, int, int], step: int) -> Array:
+    """Each pixel averages `step` × `step` of the photograph's. What lies outside that is black."""
+    corner, pixels = np.array(box[:2]), (box[2] - box[0]) // step
+    first, last = (-(corner // step)).clip(0, pixels), ((photo.size - corner) // step).clip(0, pixels)
+    (left, top), (right, bottom) = corner + step * np.array([first, last])
+    whole = np.zeros((pixels, pixels, 3), np.uint8)
+    if (last > first).all():
+        part = cv2.resize(photo.pixels[top:bottom, left:right], last - first, interpolation=cv2.INTER_AREA)
+        whole[first[1] : last[1], first[0] : last[0]] = part
+    return whole
 
 
 def _known_points(points: Mapping[str, Array], model: ShapeModel) -> dict[str, Array]:
