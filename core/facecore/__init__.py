@@ -5,7 +5,7 @@
 ...     print(ranking.query, ranking.matches[0].name)
 """
 
-from facecore.api import SkippedScanWarning, align, evaluate, landmark, rank
+from facecore.api import SkippedScanWarning, align, evaluate, landmark, rank, train
 from facecore.errors import BadFileError, FaceError
 from facecore.io import read_scan
 from facecore.methods import METHODS
@@ -24,4 +24,5 @@ __all__ = [
     "landmark",
     "rank",
     "read_scan",
+    "train",
 ]

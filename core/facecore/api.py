@@ -12,14 +12,17 @@ from facecore.arrays import Array
 from facecore.errors import BadFileError, FaceError
 from facecore.landmarks import Landmarks
 from facecore.methods import DEFAULT_METHOD, METHODS, Method
+from facecore.model.files import check_replaceable
 from facecore.pose.verdict import Pose
+from facecore.project import training
 from facecore.project.batch import Batch, Observer
 from facecore.project.entry import Entry, find_entries
 from facecore.project.options import Options
 from facecore.project.poses import pose_or_failure
 from facecore.project.search import Index
 from facecore.retrieval import measures
-from facecore.retrieval.labels import Labels, read_labels
+from facecore.retrieval.labels import Labels
+from facecore.retrieval.patterns import load_labels
 from facecore.retrieval.ranking import Ranking, read_rankings
 from facecore.scan import Scan
 
@@ -35,6 +38,7 @@ class Keywords(TypedDict, total=False):
     cache: bool
     project: str | Path | None
     poses: str | Path | None
+    scheduler: str | None
 
 
 class SkippedScanWarning(UserWarning):
@@ -66,6 +70,15 @@ def landmark(
     return {entry.name: result for entry, result in results if not isinstance(result, BadFileError)}
 
 
+def train(scans: Sources, out: str | Path, **options: Unpack[Keywords]) -> list[str]:
+    """Write a model from scans with landmark files beside them, and say what was trained."""
+    check_replaceable(Path(out))
+    batch, entries = _prepare(options, scans)
+    trained = training.train(entries, batch)
+    trained.save(Path(out))
+    return trained.remarks
+
+
 def rank(
     queries: Sources,
     gallery: Sources,
@@ -89,13 +102,13 @@ def evaluate(
     labels: str | Path | Mapping[str, str],
     gallery: Sources | None = None,
 ) -> measures.Scores:
-    """`labels` gives the person for each name. `gallery` is needed for lists that `top` cut short."""
+    """`labels` is a table, a pattern for the names, or a mapping. `gallery` is needed for lists cut short."""
     lists = read_rankings(Path(rankings)) if isinstance(rankings, str | Path) else list(rankings)
-    people = Labels(labels.items()) if isinstance(labels, Mapping) else read_labels(Path(labels))
-    if gallery is None:
-        return measures.evaluate(lists, people)
-    listed = {match.name for ranking in lists for match in ranking.matches}
-    names = [entry.name for entry in _entries(gallery) if entry.name in listed or _readable(entry)]
+    listed, names = {match.name for ranking in lists for match in ranking.matches}, None
+    if gallery is not None:
+        names = [entry.name for entry in _entries(gallery) if entry.name in listed or _readable(entry)]
+    everyone = sorted({*(names or listed), *(ranking.query for ranking in lists)})
+    people = Labels(labels.items()) if isinstance(labels, Mapping) else load_labels(labels, everyone)
     return measures.evaluate(lists, people, names)
 
 

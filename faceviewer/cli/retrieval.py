@@ -34,6 +34,10 @@ def rank(
     method: Annotated[str, typer.Option(help="One that `faceviewer methods` lists.")] = "fused",
     top: Annotated[int | None, typer.Option(min=1, help="Keep only this many for each query.")] = None,
     no_adapt: NoAdapt = False,
+    query_list: Annotated[
+        Path | None, typer.Option(help="Take only the queries that this file lists.")
+    ] = None,
+    gallery_list: Annotated[Path | None, typer.Option(help="The same for the gallery.")] = None,
     units: Units = None,
     model: Model = None,
     init: Init = None,
@@ -57,7 +61,7 @@ def rank(
             METHODS[method],
         )
     with Run(context, options) as run:
-        asked, known = run.entries([queries]), run.entries([gallery])
+        asked, known = run.listed(queries, query_list), run.listed(gallery, gallery_list)
         index = Index(known, chosen, run.batch, adapt=not no_adapt)
         write_rankings(out, index.rank(asked, top))
         print(
@@ -69,7 +73,7 @@ def rank(
 
 def evaluate(
     ranks: Annotated[Path, typer.Argument(help="A table with the columns query,gallery,rank,distance.")],
-    labels: Annotated[Path, typer.Option(help="A table with the columns file,person.")],
+    labels: Annotated[Path, typer.Option(help="A table file,person, or a pattern such as {person}_*.")],
     gallery: Annotated[
         Path | None, typer.Option(help="The gallery; needed for lists that are cut short.")
     ] = None,

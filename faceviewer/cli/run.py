@@ -14,8 +14,9 @@ from facecore import BadFileError
 from facecore.geometry.icp_steps import is_compiled
 from facecore.methods.protocol import Kind
 from facecore.project.batch import Observer
-from facecore.project.entry import Entry, find_entries
+from facecore.project.entry import Entry, absolute, find_entries
 from facecore.project.options import Options
+from facecore.retrieval.splits import listed_in
 from faceviewer.cli.terminal import complain
 
 
@@ -49,6 +50,15 @@ class Run(Observer):
         if not entries:
             raise typer.Exit(1)
         return self._options.corrected(entries)
+
+    def listed(self, path: Path, names: Path | None) -> list[Entry]:
+        """Those at the path that a list of files names, or all of them."""
+        entries = self.entries([path])
+        if names:
+            entries, missing = listed_in(names, ((absolute(e.path).as_posix(), e) for e in entries))
+            for name in missing:
+                self.bad_file(BadFileError(names, f"names {name}, which is not in {path}"))
+        return entries
 
     def progress(self, stage: str, done: int, total: int) -> None:
         self._bar.update(self._task, description=stage, completed=done, total=total)

@@ -147,3 +147,21 @@ def test_an_export_follows_its_authors_corrections(run, tmp_path):
         assert run("landmark scans --out out --project project") == 0
         assert read_landmarks("out/a.csv")[0].landmarks["pronasale"].position == point.position
     assert run("landmark scans --out out") == 1
+
+
+def test_lists_of_files_split_a_folder_and_a_pattern_labels_it(run, tmp_path, capsys):
+    for person in range(2):
+        for view in range(2):
+            write_scan(tmp_path / f"set/p{person}/{view}.ply", planted(person, view=view).scan)
+    (tmp_path / "ask.txt").write_text("p0/0.ply\np1/0.ply\ngone.ply\n")
+    (tmp_path / "known.txt").write_text("p0/1.ply\np1/1.ply\n")
+    assert run("rank set set --out r.csv --query-list ask.txt --gallery-list known.txt") == 1
+    assert "names gone.ply" in capsys.readouterr().err
+    assert [row["gallery"] for row in rows(tmp_path / "r.csv")] == [
+        "p0/1.ply",
+        "p1/1.ply",
+        "p1/1.ply",
+        "p0/1.ply",
+    ]
+    assert run("evaluate r.csv --json --labels {person}/*") == 0
+    assert json.loads(capsys.readouterr().out)["map"] == 1

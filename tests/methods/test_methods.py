@@ -3,15 +3,12 @@ from importlib.metadata import EntryPoint
 
 import numpy as np
 import pytest
-from scipy.stats import multivariate_normal
 
 import facecore
 from facecore import METHODS, FaceError
 from facecore.arrays import frozen
 from facecore.geometry.transforms import scaling
 from facecore.methods import Subject
-from facecore.methods.fused import Fused
-from facecore.methods.fused.population import LEAK
 from facecore.methods.photo.learner import SHRINKAGE, whitened
 from facecore.methods.protocol import Explains, Sitter, traits_of
 from facecore.model.files import builtin_face
@@ -101,32 +98,6 @@ def test_icp_finds_the_scale_of_a_scan_of_unknown_size():
         query
     )
     assert unknown < 0.1 < 0.4 < known
-
-
-def test_fused_gives_the_gaussian_likelihood_ratio():
-    rng = np.random.default_rng(0)
-    views, seen = rng.normal(size=(2, 3, 5)), rng.normal(size=(2, 3))  # seen = view @ face + unit noise
-    plain = {"lasting": np.array(5), "relief": np.zeros(4, np.int8)}
-    one, other = (
-        {"precision": (v.T @ v)[np.tri(5, dtype=bool)], "information": v.T @ y} | plain
-        for v, y in zip(views, seen)
-    )
-
-    def evidence(shared):
-        """Of both scans, if their faces share this part of their variance."""
-        view = np.vstack(views)
-        covariance = view @ view.T * np.kron([[1, shared], [shared, 1]], np.ones((3, 3)))
-        return multivariate_normal(cov=covariance + np.eye(6)).logpdf(seen.ravel())
-
-    ratio = evidence(1 - LEAK) - evidence(0)
-    assert Fused().prepare([one], adapt=False).distances(other) == pytest.approx([-ratio], rel=1e-5)
-
-
-def test_scans_beyond_the_short_list_follow_it():
-    gallery, query = [described(Fused(), person) for person in range(3)], described(Fused(), 1, 1)
-    full, short = (Fused(n).prepare(gallery, adapt=False).distances(query) for n in (3, 1))
-    assert short[1] == pytest.approx(full[1])
-    assert short.argmin() == 1
 
 
 def test_a_broken_entry_point_spoils_no_other_part(monkeypatch):

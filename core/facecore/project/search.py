@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from facecore.arrays import Array, NamedArrays
 from facecore.errors import BadFileError, FaceError
 from facecore.methods import Method
 from facecore.project.analysis import Analysis
-from facecore.project.batch import Batch
+from facecore.project.batch import Batch, Observer
 from facecore.project.entry import Entry
 from facecore.project.shelf import Shelf
 from facecore.retrieval.ranking import Ranking, ranked
@@ -22,18 +23,21 @@ class Index:
     def __init__(self, entries: Sequence[Entry], method: Method, batch: Batch, *, adapt: bool = True) -> None:
         _check_kind(entries, method, "the gallery")
         self._method, self._batch = method, replace(batch, settings=batch.settings.for_method(method))
+        self._describe = partial(
+            _described, method, batch.observer
+        )  # apart from the index, so that it can travel
         self._names: list[str] = []
         self._places: dict[object, list[int]] = {}
-        self._described: list[int] = []
-        shelf = Shelf()
+        shelf, described = Shelf(), []
         for entry, result in self._batch.run("Describing the gallery", self._describe, entries):
             if isinstance(result, BadFileError):
                 continue
             if result is not None:
                 shelf.append(result)
-                self._described.append(len(self._names))
+                described.append(len(self._names))
             self._places.setdefault(_identity(entry), []).append(len(self._names))
             self._names.append(entry.name)
+        self._described = np.array(described)
         if not shelf:
             raise FaceError(f"no face was found in any gallery {method.accepts.removesuffix('s')}")
         batch.observer.progress("Preparing the gallery", 0, 0)
@@ -44,14 +48,7 @@ class Index:
 
     def distances(self, query: Analysis) -> Array | None:
         """Infinite for gallery scans with no face, and NaN for the query itself. None if it has no face."""
-        description = self._describe(query)
-        if description is None:
-            return None
-        distances = np.full(len(self._names), np.inf)
-        distances[self._described] = self._gallery.distances(description)
-        distances[np.isnan(distances)] = np.inf
-        distances[self._places.get(_identity(query.entry), [])] = np.nan
-        return distances
+        return self._distances(query.entry, self._describe(query))
 
     def ranking(
         self, query: Entry, distances: Array | BadFileError | None, top: int | None = None
@@ -62,14 +59,32 @@ class Index:
 
     def rank(self, queries: Sequence[Entry], top: int | None = None) -> Iterator[Ranking]:
         _check_kind(queries, self._method, "the queries")
-        for query, distances in self._batch.run("Ranking", self.distances, queries):
+        if self._batch.scheduler:  # the gallery stays here, so the cluster can only describe the queries
+            described = dict(self._batch.run("Describing the queries", self._describe, queries))
+            usable = {entry: one for entry, one in described.items() if not isinstance(one, BadFileError)}
+            results = replace(self._batch, scheduler=None).run(
+                "Ranking", lambda query: self._distances(query.entry, usable.get(query.entry)), queries
+            )
+        else:
+            results = self._batch.run("Ranking", self.distances, queries)
+        for query, distances in results:
             yield self.ranking(query, distances, top)
 
-    def _describe(self, analysis: Analysis) -> NamedArrays | None:
-        description = analysis.description(self._method)
+    def _distances(self, query: Entry, description: NamedArrays | None) -> Array | None:
         if description is None:
-            self._batch.observer.no_face(analysis.entry, analysis.pose.verdict.reason)
-        return description
+            return None
+        distances = np.full(len(self._names), np.inf)
+        distances[self._described] = self._gallery.distances(description)
+        distances[np.isnan(distances)] = np.inf
+        distances[self._places.get(_identity(query), [])] = np.nan
+        return distances
+
+
+def _described(method: Method, observer: Observer, analysis: Analysis) -> NamedArrays | None:
+    description = analysis.description(method)
+    if description is None:
+        observer.no_face(analysis.entry, analysis.pose.verdict.reason)
+    return description
 
 
 def _check_kind(entries: Sequence[Entry], method: Method, where: str) -> None:

@@ -10,7 +10,8 @@ from facecore.arrays import Array
 from facecore.landmarks import opposite
 from facecore.model.shape import ShapeModel
 
-STRAY_MM, STRAY_TIMES = 6.0, 4.0  # a stray is this far off at least, and so many times the usual distance
+STRAY_MM, STRAY_TIMES = 7.5, 2.0  # a stray is this far off, plus so many times the usual distance
+FEW_SCANS_MM = 12.0  # or this far, where too few scans show what is usual
 ANOTHER_POINT_MM = 25.0  # no reading of a standard point's definition puts it this far from the usual place
 FEWEST_VOTES = 3
 
@@ -31,11 +32,11 @@ class Consensus:
             if name in standard:
                 votes = votes[np.linalg.norm(votes - standard[name], axis=1) < ANOTHER_POINT_MM]
             if name in standard and len(votes) < FEWEST_VOTES:
-                places[name], limits[name] = standard[name], 2 * STRAY_MM
+                places[name], limits[name] = standard[name], FEW_SCANS_MM
             else:
                 places[name] = np.median(votes, axis=0)
                 usual = np.median(np.linalg.norm(votes - places[name], axis=1))
-                limits[name] = max(STRAY_MM, STRAY_TIMES * float(usual))
+                limits[name] = STRAY_MM + STRAY_TIMES * float(usual)
         return cls(places, limits)
 
     def strays(self, points: Mapping[str, Array]) -> dict[str, str]:
