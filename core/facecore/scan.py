@@ -28,6 +28,7 @@ class Scan:
     triangles: Array = field(default_factory=lambda: np.empty((0, 3), np.int32))  # (m, 3) int32
     colours: Array | None = None  # (n, 3) uint8
     texture: Texture | None = None
+    sizeless: bool = False  # its real size is unknown, as for a face made from photographs
 
     def __post_init__(self) -> None:
         vertices = np.array(self.vertices, np.float64, order="C")

@@ -27,11 +27,12 @@ def convert(
     ] = None,
     units: Units = None,
 ) -> None:
-    """Convert landmarks between formats, or a scan to PLY."""
+    """Convert landmarks between formats, or a scan to PLY, OBJ, STL or GLB."""
     from facecore import BadFileError
     from facecore.annotation.naming import read_mapping
     from facecore.annotation.schemes import load_scheme
-    from facecore.io import SCAN_SUFFIXES, landmark_format, read_scan, write_landmarks, write_scan
+    from facecore.io import is_scan, landmark_format, write_landmarks
+    from facecore.io.writing import WRITTEN_SUFFIXES
     from facecore.project import conversion
     from facecore.project.analysis import Analysis
     from facecore.project.exports import alone, check_replaceable, format_named
@@ -40,12 +41,13 @@ def convert(
 
     inputs = [Path(path) for path in (source, scan, mapping, scheme) if path]
     check_apart([out], inputs)
-    if source.suffix.lower() in SCAN_SUFFIXES:
+    to_scan = out.suffix.lower() in WRITTEN_SUFFIXES
+    if not source.is_dir() and not landmark_format(source) and (to_scan or is_scan(source)):
         if format or scan or mapping or scheme or units:
             raise typer.BadParameter("the options are for landmarks, and IN is a scan")
-        if out.suffix.lower() != ".ply":
-            raise typer.BadParameter("scans are written as .ply")
-        write_scan(out, read_scan(source, appearance=False))
+        if not to_scan:
+            raise typer.BadParameter(f"scans are written as {', '.join(WRITTEN_SUFFIXES)}")
+        conversion.convert_scan(source, out)
         print(f"Wrote {out}")
         return
     with usage():

@@ -41,10 +41,10 @@ def align(
     poses: Poses = None,
 ) -> None:
     """Find each scan's unit and upright pose."""
-    from facecore.io import write_scan
+    from facecore import BadFileError
     from facecore.pose.verdict import Pose
     from facecore.project.analysis import Analysis
-    from facecore.project.exports import mirrored_paths
+    from facecore.project.exports import mirrored_paths, write_upright
     from facecore.project.options import Options
     from facecore.project.poses import pose_or_failure, write_poses
     from faceviewer.cli.run import Run
@@ -59,11 +59,17 @@ def align(
         copies = mirrored_paths(entries, meshes, ".ply") if meshes else {}
         check_apart(copies.values(), (entry.path for entry in entries))
 
+        def copy(analysis: Analysis) -> None:
+            try:
+                write_upright(copies[analysis.entry], analysis.subject.upright, analysis.pose)
+            except BadFileError as error:  # the pose is good all the same
+                run.bad_file(error)
+
         def pose(analysis: Analysis) -> Pose:
             if analysis.pose.matrix is None:
                 run.no_face(analysis.entry, analysis.pose.verdict.reason)
             elif copies:
-                write_scan(copies[analysis.entry], analysis.subject.upright)
+                copy(analysis)
             return analysis.pose
 
         results = [

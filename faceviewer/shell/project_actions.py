@@ -9,7 +9,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMenu, QWidget
 
 from facecore import BadFileError, FaceError
-from facecore.io import LANDMARK_FORMATS, SCAN_SUFFIXES, find_scans, landmark_format
+from facecore.io import LANDMARK_SUFFIXES, SCAN_SUFFIXES, find_scans, landmark_format, split_suffix
 from facecore.project.entry import absolute
 from facecore.project.project import Project, default_project_folder, is_project
 from facecore.project.store import FILE_NAME, StoreError
@@ -132,9 +132,12 @@ class ProjectActions:
             str(f) for path in originals for f in path.parents if not any(f in p.parents for p in remaining)
         }
         self._set_recent([name for name in self._recent() if name not in emptied])
-        suffixes = [kind.suffix for kind in LANDMARK_FORMATS.values()] + [".mtl", ".jpg", ".png"]
+        suffixes = [*LANDMARK_SUFFIXES, ".mtl", ".jpg", ".png"]
         beside = [
-            file for path in originals for s in suffixes if (file := path.with_name(path.stem + s)).exists()
+            file
+            for path in originals
+            for s in suffixes
+            if (file := path.with_name(split_suffix(path.name)[0] + s)).exists()
         ]
         model = self._session.options.model
         dialogs.tell(

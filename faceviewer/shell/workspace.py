@@ -19,7 +19,8 @@ from faceviewer.viewport.view import Viewport
 
 NO_SCANS = (
     "Drop scans or a folder here, or choose File ▸ Open Folder.\n\n"
-    "PLY, OBJ, STL, OFF, GLB and XYZ, in any pose and unit."
+    "PLY, OBJ (zipped too), STL, OFF, GLB, VRML, VTK, PCD, point lists,\n"
+    "FRGC's ABS and Bosphorus' BNT, in any pose and unit."
 )
 
 

@@ -2,6 +2,7 @@
 
 from facecore.io.landmarks import (
     LANDMARK_FORMATS,
+    LANDMARK_SUFFIXES,
     LandmarkFormat,
     Space,
     Specimen,
@@ -10,23 +11,26 @@ from facecore.io.landmarks import (
     scan_space,
     write_landmarks,
 )
-from facecore.io.ply import write_ply as write_scan
-from facecore.io.scans import SCAN_SUFFIXES, find_scans, read_scan
+from facecore.io.scans import SCAN_SUFFIXES, find_scans, is_scan, read_scan, split_suffix
 from facecore.io.tables import Row, read_table, write_table
+from facecore.io.writing import write_scan
 
 __all__ = [
     "LANDMARK_FORMATS",
+    "LANDMARK_SUFFIXES",
     "SCAN_SUFFIXES",
     "LandmarkFormat",
     "Row",
     "Space",
     "Specimen",
     "find_scans",
+    "is_scan",
     "landmark_format",
     "read_landmarks",
     "read_scan",
     "read_table",
     "scan_space",
+    "split_suffix",
     "write_landmarks",
     "write_scan",
     "write_table",

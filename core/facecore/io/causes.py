@@ -1,24 +1,89 @@
-"""The refusals that every reader shares, so that all word them alike."""
+"""The limits and refusals that every reader shares, so that all word them alike."""
 
+import os
+import stat
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from facecore.errors import BadFileError, FaceError
 
 MAX_COUNT = 30_000_000  # of points, and of triangles
 MAX_BYTES = 4_000_000_000
+_QUICK_BYTES = 5_000_000  # a text this small is parsed at once, and a parser words its faults best
+_PIECE_BYTES = 1 << 18
 
 
-def check_count(*, points: int = 0, triangles: int = 0) -> None:
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Turn whatever goes wrong in the block into a refusal that names the file."""
+    try:
+        yield
+    except BadFileError:
+        raise
+    except FaceError as error:
+        raise BadFileError(path, str(error)) from error
+    except OSError as error:
+        raise unreadable(path, error) from error
+    except UnicodeDecodeError as error:
+        raise BadFileError(path, "is not UTF-8 text: save it as UTF-8") from error
+    except RecursionError as error:
+        raise BadFileError(path, "is nested too deeply") from error
+    except MemoryError as error:
+        raise BadFileError(path, "there is not enough memory to read it") from error
+    except Exception as error:  # no damage, however strange, may end a batch
+        raise BadFileError(path, f"is damaged ({type(error).__name__}: {error})") from error
+
+
+def check_file(path: Path, limit: int | None = None) -> os.stat_result:
+    """Refuse what is too large or is no ordinary file, without reading it."""
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise FaceError("is a folder" if stat.S_ISDIR(status.st_mode) else "is not an ordinary file")
+    check_size(status.st_size, limit)
+    return status
+
+
+def check_size(size: int, limit: int | None = None, verb: str = "takes") -> None:
+    unit, name = (1e6, "MB") if limit and limit < 1e9 else (1e9, "GB")
+    if size > (limit := limit or MAX_BYTES):
+        raise FaceError(f"{verb} {size / unit:,.1f} {name}, but the limit is {limit / unit:g} {name}")
+
+
+def check_count(*, points: int = 0, triangles: int = 0, verb: str = "has") -> None:
     for count, things in (points, "points"), (triangles, "triangles"):
         if count > MAX_COUNT:
-            raise FaceError(f"has {count:,} {things}, but the limit is {MAX_COUNT:,}: simplify it first")
+            raise FaceError(f"{verb} {count:,} {things}, but the limit is {MAX_COUNT:,}: simplify it first")
 
 
-def check_file_size(size: int) -> None:
-    if size > MAX_BYTES:
-        raise FaceError(
-            f"takes {size / 1e9:.1f} GB, but the limit is {MAX_BYTES / 1e9:g} GB: simplify it first"
-        )
+def check_marks(path: Path, **marks: bytes) -> None:
+    """For a text that states no counts: count what marks its `points` or `triangles`, in little memory."""
+    counts = Counter[str]()
+    if path.stat().st_size > 6 * MAX_COUNT:  # the shortest point is "0 0 0" and a line break
+        for piece in _pieces(path):
+            counts.update({things: piece.count(mark) for things, mark in marks.items()})
+            check_count(points=counts["points"], triangles=counts["triangles"], verb="has at least")
+
+
+def check_rows(path: Path, promised: int) -> None:
+    """Refuse a large text with fewer lines than its header promises rows, in little memory."""
+    if path.stat().st_size > _QUICK_BYTES:
+        lines = 1 + sum(piece.count(b"\n") or piece.count(b"\r") for piece in _pieces(path))
+        if lines < promised:
+            raise cut_off(f"its header promises {promised:,} rows, but it has {lines:,} lines")
+
+
+def _pieces(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        while piece := file.read(_PIECE_BYTES):
+            check_text(piece)
+            yield piece
+
+
+def check_text(data: bytes) -> None:
+    if b"\0" in data:
+        raise FaceError("is not plain text: it is damaged, or saved as UTF-16 instead of UTF-8")
 
 
 def check_promise(promised: int, held: int, things: str) -> None:

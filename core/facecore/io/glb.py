@@ -43,11 +43,9 @@ def read_glb(path: Path, appearance: bool) -> Scan:
     glb = Glb.open(path)
     for extension in _COMPRESSIONS.keys() & glb.tree.get("extensionsRequired", ()):
         raise _compressed(extension)
-    parts, points, triangles = [], 0, 0
-    for primitive, matrix in _placed_primitives(glb.tree):
-        parts.append(part := _part(glb, primitive, matrix))
-        points, triangles = points + len(part.vertices), triangles + len(part.triangles)
-        check_count(points=points, triangles=triangles)
+    placed = list(_placed_primitives(glb.tree))
+    _check_counts(glb, [primitive for primitive, _ in placed])
+    parts = [_part(glb, primitive, matrix) for primitive, matrix in placed]
     if not parts:
         raise FaceError("its scene has no meshes and no points")
     offsets = np.cumsum([0, *(len(part.vertices) for part in parts)])
@@ -57,6 +55,17 @@ def read_glb(path: Path, appearance: bool) -> Scan:
         _colours(glb, parts),
         _texture(path, glb, parts) if appearance else None,
     )
+
+
+def _check_counts(glb: Glb, primitives: list[Json]) -> None:
+    """Before any array is made, since a small file can place one mesh many times."""
+    accessors, points, triangles = glb.tree.get("accessors", []), 0, 0
+    for primitive in primitives:
+        position, mode = primitive["attributes"]["POSITION"], primitive.get("mode", _TRIANGLES)
+        corners = accessors[primitive.get("indices", position)]["count"]
+        points += accessors[position]["count"]
+        triangles += {_POINTS: 0, _TRIANGLES: corners // 3}.get(mode, corners - 2)
+    check_count(points=points, triangles=triangles)
 
 
 def _compressed(extension: str) -> FaceError:

@@ -10,10 +10,11 @@ import numpy as np
 
 from facecore.arrays import Array
 from facecore.errors import FaceError
-from facecore.io.causes import MAX_COUNT, cut_off
+from facecore.io.causes import check_size, cut_off
 
 Json: TypeAlias = dict[str, Any]
 
+MAX_JSON_BYTES = 100_000_000
 _HEADER = struct.Struct("<4sIII4s")  # signature, version, file size, then the first chunk's size and type
 _CHUNK_HEADER_SIZE = 8
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
@@ -27,7 +28,8 @@ class Glb:
 
     @classmethod
     def open(cls, path: Path) -> Self:
-        data = path.read_bytes()
+        with path.open("rb") as file:
+            data = file.read(_HEADER.size)
         if not data.startswith(b"glTF"):
             raise FaceError("is not a GLB file: it does not begin with 'glTF'")
         if len(data) < _HEADER.size:
@@ -35,8 +37,11 @@ class Glb:
         _, version, size, json_size, _ = _HEADER.unpack_from(data)
         if version != 2:
             raise FaceError(f"is glTF version {version}, but only version 2 is supported")
-        if len(data) < size:
-            raise cut_off(f"its header promises {size:,} bytes, but it holds {len(data):,}")
+        if (held := path.stat().st_size) < size:
+            raise cut_off(f"its header promises {size:,} bytes, but it holds {held:,}")
+        check_size(min(json_size, size), MAX_JSON_BYTES, "its description of the scene takes")
+        with path.open("rb") as file:
+            data = file.read(size)
         json_end = _HEADER.size + json_size
         try:
             tree = json.loads(data[_HEADER.size : json_end])
@@ -58,7 +63,7 @@ class Glb:
         kind = np.dtype(_COMPONENTS[accessor["componentType"]])
         if "bufferView" in accessor:
             values = self._stored(accessor, count, width, kind)
-        elif "sparse" in accessor and count <= MAX_COUNT:
+        elif "sparse" in accessor and count <= len(self.binary):
             values = np.zeros((count, width), kind)
         else:
             raise FaceError("one of its arrays has no data")

@@ -4,17 +4,20 @@ import codecs
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Self
 
 import numpy as np
 
 from facecore.arrays import Array
 from facecore.errors import FaceError
-from facecore.io.causes import cut_off
+from facecore.io.causes import check_text, cut_off
 from facecore.io.ragged import Ragged
 
 SPACE, NEWLINE = b" \n"
 BATCH = 8192  # lines parsed at a time: few enough that other threads hardly wait
+HEAD_BYTES = 1 << 16  # enough for any header
+_PIECE = re.compile(rb"(?s).{1,500000}\S*")
 _PLAIN_SPACING = bytes.maketrans(b"\r\t\v\f", b"\n   ")
 _COMMENT = re.compile(rb"#.*")
 
@@ -30,13 +33,19 @@ class Lines:
     @classmethod
     def of(cls, data: bytes, start: int = 0) -> Self:
         """The lines from the line at `start` on, whatever their line breaks and indentation."""
-        if b"\0" in data:
-            raise FaceError("is not plain text: it is damaged, or saved as UTF-16 instead of UTF-8")
+        check_text(data)
         text = _plain(data) + b"\n"
         word_starts, ends, counts = _words(text)
         starts = word_starts[(np.cumsum(counts) - counts)[counts > 0]]
         wanted = (np.frombuffer(text, np.uint8)[starts] != ord("#")) & (starts >= len(_plain(data[:start])))
         return cls(text, starts, ends[counts > 0])[wanted]
+
+    @classmethod
+    def head(cls, path: Path, size: int = HEAD_BYTES) -> Self:
+        """The whole lines at the start of a file, which show what it is before all of it is read."""
+        with path.open("rb") as file:
+            lines = cls.of(file.read(size))
+            return lines[:-1] if file.read(1) else lines
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -95,6 +104,21 @@ class Lines:
         line = self.text[self.text.rfind(b"\n", 0, start) + 1 : end].strip()[:60].decode(errors="replace")
         cause = f"line {number} {fault}: {line!r}"
         return cut_off(cause) if self[index : index + 1].ends_mid_line else FaceError(cause)
+
+
+def parse_numbers(text: bytes, most: int) -> Array:
+    """Numbers parted by any white space, wherever the lines break."""
+    values, count = [np.empty(0)], 0
+    for piece in _PIECE.finditer(text):
+        words = piece[0].split()
+        if (count := count + len(words)) > most:
+            raise FaceError(f"holds more than the {most:,} numbers that it may")
+        try:
+            values.append(np.array(words, np.float64))
+        except ValueError:
+            bad = next((word for word in words if not is_number(word)), b"")[:40].decode(errors="replace")
+            raise FaceError(f"holds {bad!r} where a number belongs") from None
+    return np.concatenate(values)
 
 
 def is_number(word: bytes) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from facecore.errors import FaceError
-from facecore.io.causes import check_count, check_promise
+from facecore.io.causes import check_count, check_promise, check_rows
 from facecore.io.lines import Lines
 from facecore.io.ragged import Ragged, spans
 from facecore.io.surface import as_colours, assemble, fans
@@ -19,7 +19,7 @@ def read_off(path: Path, appearance: bool) -> Scan:
     with path.open("rb") as file:
         if b"OFF BINARY" in file.readline(100):
             raise FaceError("is binary OFF, which is not supported: export it as text OFF or as PLY")
-    lines = Lines.of(path.read_bytes())
+    lines = Lines.head(path)
     keyword = _KEYWORD.match(b"".join(lines[:1]))
     if keyword is None:
         raise FaceError("is not an OFF file: it does not begin with 'OFF'")
@@ -30,9 +30,11 @@ def read_off(path: Path, appearance: bool) -> Scan:
     if counts is None:
         raise FaceError("is cut off or damaged: its header lacks the numbers of vertices and faces")
     vertex_count, face_count = int(counts[1]), int(counts[2])
-    lines = lines[header_size:]
+    if vertex_count + face_count < path.stat().st_size:  # or else the better cause is that it is cut off
+        check_count(points=vertex_count, triangles=face_count)
+    check_rows(path, vertex_count + face_count)
+    lines = Lines.of(path.read_bytes())[header_size:]
     check_promise(vertex_count + face_count, len(lines), "vertices and faces")
-    check_count(points=vertex_count, triangles=face_count)
 
     rows = lines[:vertex_count].numbers(at_least=3)
     at = 6 if keyword["normals"] else 3

@@ -1,53 +1,75 @@
 """PLY: text or binary, meshes or points."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from facecore.arrays import Array
-from facecore.errors import BadFileError, FaceError
+from facecore.errors import FaceError
 from facecore.io.atomic import replacing
-from facecore.io.causes import check_count, cut_off
+from facecore.io.causes import check_count, check_promise, check_rows, cut_off
+from facecore.io.grids import grid_triangles
 from facecore.io.ply_body import Columns, read_binary_body, read_text_body
-from facecore.io.ply_header import MAX_HEADER_BYTES, Header, parse_header
+from facecore.io.ply_header import Header, read_header
 from facecore.io.ragged import Ragged
 from facecore.io.surface import NO_TRIANGLES, as_colours, as_indices, assemble, fan_sizes, fans, unstrip
 from facecore.io.textures import find_beside, load_picture, make_texture
 from facecore.scan import Scan, Texture
 
+SIZELESS = "unit arbitrary: the real size is unknown"
 _COLOUR_NAMES = [("red", "green", "blue"), ("diffuse_red", "diffuse_green", "diffuse_blue"), ("r", "g", "b")]
 _UV_NAMES = [("texture_u", "texture_v"), ("s", "t"), ("u", "v")]
 
 
 def read_ply(path: Path, appearance: bool) -> Scan:
-    with path.open("rb") as file:
-        header = parse_header(file.read(MAX_HEADER_BYTES))
-    _check_counts(header, path.stat().st_size)
+    header = read_header(path)
+    _check_counts(path, header)
     body = (read_text_body if header.is_text else read_binary_body)(path.read_bytes(), header)
     if "vertex" not in body:
         raise FaceError("the scan has no points")
     vertices = body["vertex"].table("x", "y", "z")
     if vertices is None:
         raise FaceError("its vertices have no x, y and z")
-    triangles = _triangles(body)
+    triangles = _triangles(header, body, vertices)
     texture = _texture(path, header, body, triangles) if appearance and header.pictures else None
-    return assemble(vertices, triangles, _colours(header, body["vertex"]), texture)
+    return assemble(
+        vertices, triangles, _colours(header, body["vertex"]), texture, SIZELESS in header.comments
+    )
 
 
-def _check_counts(header: Header, file_size: int) -> None:
+def has_comment(path: Path, comment: str) -> bool:
+    with suppress(FaceError, OSError):
+        return comment.lower() in read_header(path).comments
+    return False
+
+
+def _check_counts(path: Path, header: Header) -> None:
+    size, needed = path.stat().st_size, 0
     for element in header.elements:
-        if element.count * len(element.properties) > file_size:
-            raise cut_off(f"its header promises {element.count:,} {element.name} rows in {file_size:,} bytes")
+        widths = (1 if header.is_text else (p.count_kind or p.kind).itemsize for p in element.properties)
+        if (needed := needed + element.count * sum(widths)) > size:
+            raise cut_off(f"its header promises {element.count:,} {element.name} rows in {size:,} bytes")
     counts = {element.name: element.count for element in header.elements}
-    check_count(points=counts.get("vertex", 0), triangles=counts.get("face", 0))
+    check_count(
+        points=max(counts.get("vertex", 0), counts.get("range_grid", 0)), triangles=counts.get("face", 0)
+    )
+    if header.is_text:
+        check_rows(path, sum(counts.values()))
 
 
-def _triangles(body: dict[str, Columns]) -> Array:
+def _triangles(header: Header, body: dict[str, Columns], vertices: Array) -> Array:
     if "face" in body:
         return fans(_corners(body["face"]))
     if "tristrips" in body:
         strips = _corners(body["tristrips"])
         return unstrip(np.insert(strips.values.astype(np.int64), strips.starts, -1))
+    if "range_grid" in body and len(header.grid) == 2:
+        filled, shape = _corners(body["range_grid"]), (header.grid["num_rows"], header.grid["num_cols"])
+        check_promise(shape[0] * shape[1], len(filled.sizes), "grid cells")
+        cells = np.full(len(filled.sizes), -1, np.int32)
+        cells[filled.sizes > 0] = as_indices(filled.values[filled.starts[filled.sizes > 0]], len(vertices))
+        return grid_triangles(cells.reshape(shape), vertices)
     return NO_TRIANGLES
 
 
@@ -90,11 +112,10 @@ def _corner_uv(faces: Columns) -> Array | None:
     return fans(Ragged(texcoord.values.reshape(-1, 2), texcoord.sizes // 2))
 
 
-def write_ply(path: Path, scan: Scan) -> None:
+def write_ply(path: Path, scan: Scan, comment: str = "") -> None:
     """Write binary PLY with exact coordinates and any vertex colours, whole or not at all."""
-    if path.suffix.lower() != ".ply":
-        raise BadFileError(path, "scans are written as PLY, so the name must end in .ply")
-    header = ["ply", "format binary_little_endian 1.0", f"element vertex {len(scan.vertices)}"]
+    comments = [f"comment {text}" for text in (comment, SIZELESS * scan.sizeless) if text]
+    header = ["ply", "format binary_little_endian 1.0", *comments, f"element vertex {len(scan.vertices)}"]
     header += [f"property double {axis}" for axis in "xyz"]
     vertex_bytes = scan.vertices.astype("<f8").view(np.uint8)
     if scan.colours is not None:

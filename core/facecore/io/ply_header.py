@@ -3,13 +3,14 @@
 import codecs
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 
 from facecore.errors import FaceError
 from facecore.io.causes import cut_off
+from facecore.io.lines import HEAD_BYTES
 
-MAX_HEADER_BYTES = 1 << 16
 _BYTE_ORDERS = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}
 _CLASSIC_TYPES = {
     "char": "int8",
@@ -45,9 +46,13 @@ class Header:
     is_text: bool
     elements: list[Element]
     pictures: list[bytes]
+    comments: list[str]  # in lower case
+    grid: dict[str, int]  # num_rows and num_cols, where it has a range grid
 
 
-def parse_header(head: bytes) -> Header:
+def read_header(path: Path) -> Header:
+    with path.open("rb") as file:
+        head = file.read(HEAD_BYTES)
     if not head.removeprefix(codecs.BOM_UTF8).lstrip().lower().startswith(b"ply"):
         raise FaceError("is not a PLY file: it does not begin with 'ply'")
     end = _END.search(head)
@@ -55,7 +60,7 @@ def parse_header(head: bytes) -> Header:
         raise cut_off("its header never reaches 'end_header'")
     order = ""
     elements: list[Element] = []
-    pictures = []
+    pictures, comments, grid = [], [], {}
     for line in head[: end.start()].splitlines():
         match line.decode(errors="replace").lower().split():
             case ["format", encoding, *_] if encoding in _BYTE_ORDERS:
@@ -68,11 +73,14 @@ def parse_header(head: bytes) -> Header:
                 elements[-1].properties.append(Property(name, _dtype(kind, order), _dtype(count, order)))
             case ["comment", "texturefile", _, *_]:
                 pictures.append(line.split(maxsplit=2)[2])
+            case ["comment", *words]:
+                comments.append(" ".join(words))
+            case ["obj_info", "num_rows" | "num_cols" as side, count] if count.isdecimal():
+                grid[side] = int(count)
             case ["format" | "element" | "property", *_] as words:
                 raise FaceError(f"its header has a line that makes no sense: {' '.join(words)[:60]!r}")
-    return Header(
-        end.end(), order == "=", [each for each in elements if each.count and each.properties], pictures
-    )
+    filled = [each for each in elements if each.count and each.properties]
+    return Header(end.end(), order == "=", filled, pictures, comments, grid)
 
 
 def _dtype(name: str, order: str) -> np.dtype:

@@ -1,7 +1,5 @@
 """Files of named arrays in separately versioned sections. They never hold a pickle."""
 
-import zipfile
-import zlib
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,8 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from facecore.arrays import Array, NamedArrays
-from facecore.errors import BadFileError
+from facecore.errors import FaceError
+from facecore.io.archives import open_zip
 from facecore.io.atomic import replacing
+from facecore.io.causes import check_file, naming
 
 
 def write_sections(path: Path, sections: Mapping[str, NamedArrays], *, compress: bool = False) -> None:
@@ -21,13 +21,14 @@ def write_sections(path: Path, sections: Mapping[str, NamedArrays], *, compress:
 
 def read_sections(path: Path) -> dict[str, dict[str, Array]]:
     sections: dict[str, dict[str, Array]] = defaultdict(dict)
-    try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            for key, array in archive.items():
-                title, _, name = key.partition("/")
-                sections[title][name] = array
-    except OSError as error:
-        raise BadFileError(path, f"cannot be read ({error.strerror or error})") from error
-    except (zipfile.BadZipFile, zlib.error, ValueError, EOFError, NotImplementedError) as error:
-        raise BadFileError(path, "is damaged, or was not written by faceviewer") from error
+    with naming(path):
+        check_file(path)
+        try:
+            with open_zip(path) as archive:
+                for member in archive.infolist():
+                    title, _, name = member.filename.removesuffix(".npy").partition("/")
+                    with archive.open(member) as file:
+                        sections[title][name] = np.lib.format.read_array(file, allow_pickle=False)
+        except (FaceError, ValueError) as error:
+            raise FaceError(f"is damaged, or was not written by faceviewer: {error}") from error
     return dict(sections)

@@ -16,6 +16,7 @@ def assemble(
     triangles: Array = NO_TRIANGLES,
     colours: Array | None = None,
     texture: Texture | None = None,
+    sizeless: bool = False,
 ) -> Scan:
     """A scan without the non-finite points by which depth cameras mark gaps."""
     check_count(points=len(vertices), triangles=len(triangles))
@@ -28,7 +29,7 @@ def assemble(
             raise FaceError("none of its points has finite coordinates (all are NaN or infinity)")
         vertices, triangles = vertices[finite], (np.cumsum(finite) - 1)[triangles]
         colours = None if colours is None else colours[finite]
-    return Scan(vertices, triangles, colours, texture)
+    return Scan(vertices, triangles, colours, texture, sizeless)
 
 
 def as_indices(numbers: Array, vertex_count: int) -> Array:
@@ -67,6 +68,7 @@ def fan_sizes(corner_counts: Array) -> Array:
 
 def unstrip(indices: Array) -> Array:
     """The triangles of strips that are parted by -1, all wound alike."""
+    check_count(triangles=len(indices) - 3 * int(np.count_nonzero(indices == -1)) - 2, verb="has about")
     triangles = np.column_stack([indices[:-2], indices[1:-1], indices[2:]])
     position = np.arange(len(triangles))
     strip_start = np.maximum.accumulate(np.where(triangles[:, 0] == -1, position + 1, 0))

@@ -12,12 +12,13 @@ from typing import TextIO, TypeAlias
 
 from facecore.errors import BadFileError
 from facecore.io.atomic import replacing
-from facecore.io.causes import unreadable
+from facecore.io.causes import check_size, naming
 
 Cell: TypeAlias = str | int | float | None
 ColumnsOf: TypeAlias = Callable[[Sequence[str]], Sequence[str]]
 
 MAX_TITLE_ROWS = 100
+MAX_LINE = 2_000_000  # characters; a row of distances to 100,000 scans fits
 # Text that already begins with apostrophes gets one more, so that taking one off is always right.
 _FORMULA = re.compile(r"['\s]*[-=+@]")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
@@ -60,6 +61,11 @@ class Row:
     _cells: Sequence[str]
     _header: _Header
 
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The names that can be asked for, in lower case."""
+        return tuple(self._header.positions)
+
     def __getitem__(self, column: str) -> str:
         position = self._header.positions[column.lower()]
         return _text(self._cells[position]) if position < len(self._cells) else ""
@@ -98,15 +104,22 @@ def read_table(
     heading, in lower case, may stand in for; earlier ones win. If there is no header, `headless` gets
     the first row's cells and names their columns, or none if it cannot tell.
     """
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            yield from _rows(file, _find_header(path, file, columns, optional, aliases or {}, headless))
-    except UnicodeDecodeError as error:
-        raise BadFileError(path, "is not UTF-8 text: save it as 'CSV UTF-8'") from error
-    except csv.Error as error:
-        raise BadFileError(path, f"is not a CSV table ({error})") from error
-    except OSError as error:
-        raise unreadable(path, error) from error
+    with naming(path):
+        check_size(path.stat().st_size)
+        try:
+            with path.open(encoding="utf-8-sig", newline="") as file:
+                yield from _rows(file, _find_header(path, file, columns, optional, aliases or {}, headless))
+        except UnicodeDecodeError as error:
+            raise BadFileError(path, "is not UTF-8 text: save it as 'CSV UTF-8'") from error
+        except csv.Error as error:
+            raise BadFileError(path, f"is not a CSV table ({error})") from error
+
+
+def _lines(file: TextIO) -> Iterator[str]:
+    while line := file.readline(MAX_LINE + 1):
+        if len(line) > MAX_LINE:
+            raise csv.Error(f"a line has more than {MAX_LINE:,} characters, which is the limit")
+        yield line
 
 
 def _find_header(
@@ -127,7 +140,7 @@ def _find_header(
         return _Header(path, line, separator, len(names), positions)
 
     missing, number, first_row = wanted, 0, ""
-    for number, line in enumerate(islice(file, MAX_TITLE_ROWS), 1):
+    for number, line in enumerate(islice(_lines(file), MAX_TITLE_ROWS), 1):
         if not first_row and line.strip(",;\t \r\n"):
             first_row = line
         for separator, cells in _splits(line):
@@ -165,7 +178,7 @@ def _column_names(cells: Sequence[str], aliases: Mapping[str, str]) -> list[str]
 
 def _rows(file: TextIO, header: _Header) -> Iterator[Row]:
     # Strict, or else a quote that is never closed would silently swallow the rows below it.
-    reader = csv.reader(file, delimiter=header.separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(_lines(file), delimiter=header.separator, skipinitialspace=True, strict=True)
     line = header.line + 1
     try:
         for cells in reader:

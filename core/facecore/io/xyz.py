@@ -1,4 +1,4 @@
-"""XYZ: one point on each line. There is no specification, so the first point shows the layout."""
+"""XYZ, also named `.asc` or `.txt`: one point on each line. There is no specification, so the first point shows the layout."""
 
 import re
 from pathlib import Path
@@ -7,22 +7,23 @@ import numpy as np
 
 from facecore.arrays import Array
 from facecore.errors import FaceError
-from facecore.io.causes import check_count, check_promise
+from facecore.io.causes import check_count, check_marks, check_promise
 from facecore.io.lines import Lines, is_number
 from facecore.io.surface import as_colours, assemble
 from facecore.scan import Scan
 
 MAX_TITLE_ROWS = 100
+FEWEST_POINTS = 500  # a shorter list is more likely one of landmarks
+MOST_COLUMNS = 10  # position, normal, colour and intensity
 _UNIT = re.compile(rb"\(.*?\)|\[.*?\]|_[cm]?m\b")
 _WORD = re.compile(rb'[^ ,;"]+')
 
 
 def read_xyz(path: Path, appearance: bool) -> Scan:
+    head = list(Lines.head(path)[:MAX_TITLE_ROWS])
+    first = _first_point(head)
+    check_marks(path, points=b"\n")
     lines = Lines.of(path.read_bytes())
-    head = list(lines[:MAX_TITLE_ROWS])
-    first = next((index for index, line in enumerate(head) if _is_point(line)), None)
-    if first is None:
-        raise FaceError("has no points: no line near its top holds the numbers x, y and z")
     check_count(points=len(lines) - first)
     table = _table(lines[first:], _commas_separate(head[first]))
     titles = [title for line in head[:first] if (title := line.lower().strip(b' ,;"/'))]
@@ -34,6 +35,32 @@ def read_xyz(path: Path, appearance: bool) -> Scan:
         return assemble(table[:, :3], colours=_unnamed_colours(table))
     colours = _named(table, names, b"r g b", b"red green blue")
     return assemble(vertices, colours=None if colours is None else as_colours(colours))
+
+
+def is_point_list(path: Path) -> bool:
+    """Whether a text begins like a scan, and not like notes, landmarks, a log, or COLMAP's or a mesh's tables."""
+    lines = Lines.head(path, 300 * FEWEST_POINTS)
+    head = list(lines[:MAX_TITLE_ROWS])
+    first = _first_point(head)
+    table = _table(lines[first : first + FEWEST_POINTS], _commas_separate(head[first]))
+    if len(table) < 0.9 * FEWEST_POINTS or len(lines) - first < FEWEST_POINTS:  # some rows may be empty
+        return False
+    if _column_names([title.lower().strip(b' ,;"/') for title in head[:first][-2:]], table.shape[1]):
+        return True
+    are_indices = ((table >= 0) & (table == np.rint(table))).all()
+    is_numbered = (np.diff(table[:, 0]) >= 1).all()
+    return table.shape[1] <= MOST_COLUMNS and not are_indices and not is_numbered
+
+
+def _first_point(head: list[bytes]) -> int:
+    if head and head[0].lower().startswith(b"ncols"):
+        raise FaceError("is a raster of heights, not a list of points: export it as XYZ or PLY")
+    if b"[rawpoints]" in map(bytes.strip, map(bytes.lower, head)):
+        raise FaceError("is a Morphologika file of landmarks, not a scan")
+    first = next((index for index, line in enumerate(head) if _is_point(line)), None)
+    if first is None:
+        raise FaceError("has no points: no line near its top holds the numbers x, y and z")
+    return first
 
 
 def _is_point(line: bytes) -> bool:

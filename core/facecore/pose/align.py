@@ -17,7 +17,7 @@ from facecore.pose.verdict import BY_HAND, Pose, Status, Verdict, judge, upright
 from facecore.pose.voting import QUICK, THOROUGH, Voting
 from facecore.registry import Registry
 from facecore.scan import Scan
-from facecore.units import MM_PER_UNIT, check_unit
+from facecore.units import ARBITRARY, MM_PER_UNIT, check_unit
 
 DEFAULT_INITIALISER = "voting"
 INITIALISERS = Registry[Initialiser](
@@ -42,8 +42,9 @@ def align(
     init: str | Initialiser = DEFAULT_INITIALISER,
     model: ShapeModel | None = None,
 ) -> Alignment:
-    """Find the face in a scan. Without a `unit`, the face's size decides it."""
+    """Find the face in a scan. Without a `unit`, the face's size decides it, unless the scan is sizeless."""
     check_unit(unit)
+    unit = unit or (ARBITRARY if scan.sizeless else None)
     initialiser, template = (
         INITIALISERS[init] if isinstance(init, str) else init,
         template_of(model or builtin_face()),

@@ -1,12 +1,26 @@
-"""Converting landmark files, and joining or splitting a study."""
+"""Converting scans and landmark files, and joining or splitting a study."""
 
+import filecmp
+import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from facecore.annotation.naming import renamed, suggest_mapping
 from facecore.errors import BadFileError
-from facecore.io import SCAN_SUFFIXES, LandmarkFormat, Specimen, landmark_format, read_landmarks, scan_space
+from facecore.io import (
+    SCAN_SUFFIXES,
+    LandmarkFormat,
+    Specimen,
+    landmark_format,
+    read_landmarks,
+    read_scan,
+    scan_space,
+    split_suffix,
+    write_scan,
+)
+from facecore.io.atomic import replacing
 from facecore.landmarks import Point
 from facecore.project.analysis import Analysis
 from facecore.project.imports import Incoming, landmark_stem
@@ -51,6 +65,25 @@ class Converter:
         return in_one_order([replace(specimen, landmarks=renamed(specimen.landmarks, suggestion))], names)[0]
 
 
+def convert_scan(source: Path, out: Path) -> None:
+    """With its own numbers and Slicer's tag. Any file in the way may be someone's only copy, and stays."""
+    scan, space = read_scan(source, appearance=out.suffix.lower() in (".obj", ".glb")), scan_space(source)
+    with TemporaryDirectory() as folder:
+        try:
+            write_scan(Path(folder, out.name), scan, f"SPACE={space}" if space else "")
+        except BadFileError as error:
+            raise BadFileError(out, error.cause) from error
+        # The mesh comes last, so that it never refers to a file that is not yet there.
+        made = sorted(Path(folder).iterdir(), key=lambda file: file.name == out.name)
+        targets = {file: out.with_name(file.name) for file in made}
+        for file, target in targets.items():
+            if target.exists() and not filecmp.cmp(file, target, shallow=False):
+                raise BadFileError(target, "holds something else: delete it to have it replaced")
+        for file, target in targets.items():
+            with replacing(target) as scratch:
+                shutil.copyfile(file, scratch)
+
+
 def landmark_files(source: Path) -> list[Path]:
     if not source.is_dir():
         return [source]
@@ -85,8 +118,9 @@ def split_paths(specimens: Sequence[Specimen], folder: Path, kind: LandmarkForma
         parts = [
             part for part in specimen.name.replace("\\", "/").replace(":", "_").split("/") if part.strip(".")
         ]
-        name = PurePosixPath(*parts or [str(number)])
-        stem = str(name.with_suffix("") if name.suffix.lower() in SCAN_SUFFIXES else name)
+        name = "/".join(parts) or str(number)
+        stem, suffix = split_suffix(name)
+        stem = stem if suffix in SCAN_SUFFIXES else name
         while stem.casefold() in paths:
             stem += f"-{number}"
         paths[stem.casefold()] = folder / f"{stem}{kind.suffix}"

@@ -12,10 +12,18 @@ from facecore.io import (
     Specimen,
     read_landmarks,
     scan_space,
+    split_suffix,
     write_landmarks,
+    write_scan,
 )
+from facecore.io.ply import has_comment
 from facecore.landmarks import Landmarks, Point, Source
+from facecore.pose.verdict import Pose
 from facecore.project.entry import Entry
+from facecore.scan import Scan
+from facecore.units import ARBITRARY
+
+UPRIGHT_COPY = "an upright copy made by faceviewer"
 
 
 def format_named(name: str) -> LandmarkFormat:
@@ -26,12 +34,21 @@ def format_named(name: str) -> LandmarkFormat:
 
 def mirrored_paths(entries: Iterable[Entry], folder: Path, suffix: str) -> dict[Entry, Path]:
     """The folder mirrors the scans' folders. Scans that share a stem keep their extensions."""
-    stems = {entry: str(PurePosixPath(entry.name).with_suffix("")) for entry in entries}
+    stems = {entry: split_suffix(entry.name)[0] for entry in entries}
     uses = Counter(stem.casefold() for stem in stems.values())
     return {
         entry: folder / f"{stem if uses[stem.casefold()] == 1 else entry.name}{suffix}"
         for entry, stem in stems.items()
     }
+
+
+def write_upright(path: Path, upright: Scan, pose: Pose) -> None:
+    """It replaces only an earlier upright copy: any other file may be a scan."""
+    if path.exists() and not has_comment(path, UPRIGHT_COPY):
+        raise BadFileError(
+            path, "is not an earlier upright copy, and may be a scan: delete it to have it replaced"
+        )
+    write_scan(path, replace(upright, sizeless=pose.unit == ARBITRARY), UPRIGHT_COPY)
 
 
 def specimen(entry: Entry, landmarks: Landmarks) -> Specimen:

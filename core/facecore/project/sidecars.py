@@ -7,9 +7,11 @@ from pathlib import Path
 from facecore.annotation.importing import place_on_scan
 from facecore.annotation.naming import renamed, suggest_mapping
 from facecore.errors import BadFileError, FaceError
-from facecore.io import LANDMARK_FORMATS, Specimen, read_landmarks, scan_space
+from facecore.io import LANDMARK_SUFFIXES, Specimen, read_landmarks, scan_space, split_suffix
 from facecore.landmarks import SCHEMES, Landmarks
 from facecore.scan import Scan
+
+_PARTLY_STANDARD = (".lm3", ".bnd")  # their readers name the points that have a standard name
 
 
 def landmarks_beside(scan: Path) -> Landmarks:
@@ -20,6 +22,10 @@ def landmarks_beside(scan: Path) -> Landmarks:
                 specimen = _only_specimen(file).in_space(scan_space(scan))
                 if (names := suggest_mapping(specimen, SCHEMES["26"])).certain:
                     return renamed(specimen.landmarks, names)
+                if file.suffix.lower() in _PARTLY_STANDARD:
+                    return {
+                        name: point for name, point in specimen.landmarks.items() if name in SCHEMES["26"]
+                    }
     return {}
 
 
@@ -35,8 +41,9 @@ def annotation_in(file: Path, path: Path, scan: Scan, mm_per_unit: float) -> Lan
 
 
 def files_beside(scan: Path) -> Iterator[Path]:
-    suffixes = (case(kind.suffix) for kind in LANDMARK_FORMATS.values() for case in (str.lower, str.upper))
-    return filter(Path.is_file, map(scan.with_suffix, suffixes))
+    stem = split_suffix(scan.name)[0]
+    names = (stem + case(suffix) for suffix in LANDMARK_SUFFIXES for case in (str.lower, str.upper))
+    return filter(Path.is_file, map(scan.with_name, names))
 
 
 def _only_specimen(file: Path) -> Specimen:

@@ -43,7 +43,7 @@ class Labels:
 def read_labels(path: Path) -> Labels:
     """The headings of further columns are taken in lower case."""
     labels = Labels(
-        (row[FILE], {column: row[column] for column in row._header.positions if column not in ("", FILE)})
+        (row[FILE], {column: row[column] for column in row.columns if column not in ("", FILE)})
         for row in read_table(path, (FILE, PERSON))
         if row[FILE]
     )

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Generic, NamedTuple, TypeVar
 
-from facecore.io import SCAN_SUFFIXES
+from facecore.io import SCAN_SUFFIXES, split_suffix
 
 Value = TypeVar("Value")
 
@@ -20,8 +20,8 @@ class _Name(NamedTuple):
     def of(cls, name: str) -> "_Name":
         written = name.replace("\\", "/").removeprefix("./")
         file, *folders = unicodedata.normalize("NFC", written).casefold().split("/")[::-1]
-        stem, dot, suffix = file.rpartition(".")
-        if dot + suffix not in SCAN_SUFFIXES:
+        stem, suffix = split_suffix(file)
+        if suffix not in SCAN_SUFFIXES:
             stem, suffix = file, ""
         return cls(written, stem, suffix, folders)
 

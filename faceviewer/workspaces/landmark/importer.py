@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QScrollArea
 from facecore import BadFileError
 from facecore.annotation.importing import Placement
 from facecore.annotation.naming import suggest_mapping
-from facecore.io import LANDMARK_FORMATS
+from facecore.io import LANDMARK_SUFFIXES
 from facecore.landmarks import Landmarks, Point
 from facecore.project.analysis import Analysis
 from facecore.project.entry import Entry
@@ -31,8 +31,7 @@ class Importer:
         self._window, self._session = context.window, context.session
 
     def choose(self) -> None:
-        suffixes = [kind.suffix for kind in LANDMARK_FORMATS.values()]
-        if files := dialogs.choose_files(self._window, "Import landmarks", suffixes):
+        if files := dialogs.choose_files(self._window, "Import landmarks", LANDMARK_SUFFIXES):
             self.start(files)
 
     def start(self, files: Sequence[Path]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from facecore import FaceError
-from facecore.io import SCAN_SUFFIXES
+from facecore.io import SCAN_SUFFIXES, is_scan
 from facecore.project.entry import absolute
 from facecore.retrieval.labels import PERSON
 from facecore.retrieval.splits import SPLIT, Role
@@ -24,7 +24,7 @@ class Arrivals:
 
     def offer(self, paths: Sequence[Path]) -> bool:
         """Whether it was dealt with. Folders and other files are opened as anywhere else."""
-        scans = [path for path in paths if path.suffix.lower() in SCAN_SUFFIXES]
+        scans = list(filter(is_scan, paths))
         if not (scans and self._session.items) or any(path.is_dir() for path in paths):
             return False
         question = "Search the gallery with this, or enrol it in the gallery under a name?"

@@ -2,6 +2,7 @@
 
 from facecore.io.landmarks.files import (
     LANDMARK_FORMATS,
+    LANDMARK_SUFFIXES,
     LandmarkFormat,
     landmark_format,
     read_landmarks,
@@ -12,6 +13,7 @@ from facecore.io.landmarks.specimen import Specimen
 
 __all__ = [
     "LANDMARK_FORMATS",
+    "LANDMARK_SUFFIXES",
     "LandmarkFormat",
     "Space",
     "Specimen",

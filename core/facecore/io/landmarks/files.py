@@ -7,6 +7,7 @@ from pathlib import Path
 from types import MappingProxyType
 
 from facecore.errors import BadFileError, FaceError
+from facecore.io.landmarks.databases import read_bnd, read_lm3
 from facecore.io.landmarks.fcsv import read_fcsv, write_fcsv
 from facecore.io.landmarks.ljson import read_ljson, write_ljson
 from facecore.io.landmarks.markups import read_markups, write_markups
@@ -23,7 +24,7 @@ class LandmarkFormat:
     title: str
     suffix: str
     read: Callable[[Path], list[Specimen]]  # both may raise FaceError with the bare cause
-    write: Callable[[Path, Sequence[Specimen]], None]
+    write: Callable[[Path, Sequence[Specimen]], None] | None = None
     holds_study: bool = False  # one file can hold many scans
     marks_proposals: bool = False  # it can show that a point is only proposed
     names_space: bool = False  # it says whether its numbers are LPS or RAS
@@ -41,9 +42,12 @@ _FORMATS = (
     LandmarkFormat("landmarker.io", ".ljson", read_ljson, write_ljson),
     LandmarkFormat("Landmark Editor", ".pts", read_pts, write_pts),
     LandmarkFormat("TPS", ".tps", read_tps, write_tps, holds_study=True),
+    LandmarkFormat("Bosphorus", ".lm3", read_lm3),
+    LandmarkFormat("BU-3DFE", ".bnd", read_bnd),
 )
-LANDMARK_FORMATS: Mapping[str, LandmarkFormat] = MappingProxyType(
-    {kind.suffix[1:]: kind for kind in _FORMATS}
+LANDMARK_SUFFIXES = tuple(kind.suffix for kind in _FORMATS)  # all that are read
+LANDMARK_FORMATS: Mapping[str, LandmarkFormat] = MappingProxyType(  # those that are written too
+    {kind.suffix[1:]: kind for kind in _FORMATS if kind.write}
 )
 
 
@@ -72,6 +76,8 @@ def write_landmarks(path: str | Path, specimens: Sequence[Specimen]) -> None:
     path = Path(path)
     kind = _known_format(path)
     try:
+        if kind.write is None:
+            raise FaceError(f"{kind.suffix} files are only read; use one of {', '.join(LANDMARK_FORMATS)}")
         _check_writable(specimens, kind)
         kind.write(path, specimens)
     except BadFileError:
@@ -83,7 +89,7 @@ def write_landmarks(path: str | Path, specimens: Sequence[Specimen]) -> None:
 def _known_format(path: Path) -> LandmarkFormat:
     if kind := landmark_format(path):
         return kind
-    known = ", ".join(kind.suffix for kind in _FORMATS)
+    known = ", ".join(LANDMARK_SUFFIXES)
     raise BadFileError(path, f"unknown extension '{path.suffix}': landmark files end in {known}")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from facecore.errors import FaceError
-from facecore.io.landmarks.specimen import Entry, Specimen
+from facecore.io.landmarks.specimen import Entry, Specimen, check_points
 from facecore.io.landmarks.text import member, parse_position, read_json, write_json
 from facecore.landmarks import Point, position_of
 
@@ -32,6 +32,7 @@ def _old_group(group: object) -> Iterator[Entry]:
 
 def _group(group: object) -> Iterator[Entry]:
     points = member(member(group, "landmarks", dict), "points", list)
+    check_points(len(points))
     sets = [
         (str(member(s, "label", object)), member(s, "mask", list)) for s in member(group, "labels", list, [])
     ]

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from facecore.errors import FaceError
-from facecore.io.landmarks.specimen import Entry, Specimen
+from facecore.io.landmarks.specimen import Entry, Specimen, check_points
 from facecore.io.landmarks.text import parse_position, read_text, spelled, write_lines
 from facecore.landmarks import Point
 
@@ -18,6 +18,7 @@ def read_pp(path: Path) -> list[Specimen]:
     text = read_text(path)
     if "<!ENTITY" in text:
         raise FaceError("declares XML entities, which no MeshLab file does")
+    check_points(max(text.count("<point"), text.count("<") // 3))
     try:
         root = ElementTree.fromstring(text.lstrip())
     except ElementTree.ParseError as error:

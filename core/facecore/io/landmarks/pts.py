@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 
 from facecore.errors import FaceError
 from facecore.io.causes import check_promise, cut_off
-from facecore.io.landmarks.specimen import Entry, Specimen
+from facecore.io.landmarks.specimen import Entry, Specimen, check_points
 from facecore.io.landmarks.text import parse_position, read_lines, spelled, write_lines
 from facecore.landmarks import Point
 
@@ -29,6 +29,7 @@ def read_pts(path: Path) -> list[Specimen]:
     if not count.isdecimal():
         raise FaceError(f"line {number}: {count!r:.40} is not a count of points")
     check_promise(int(count), len(rows), "points")
+    check_points(len(rows))
     return [Specimen.of(_entry(row, f"line {number}") for number, row in rows)]
 
 

@@ -14,7 +14,7 @@ _STL_HEADER_BYTES = 80
 
 
 def scan_space(scan_path: str | Path) -> Space | None:
-    """The system that Slicer reads from the header of a PLY, STL or OBJ file, or None if it is untagged."""
+    """The system that Slicer reads from the header of a PLY, STL, OBJ or VTK file, or None if it is untagged."""
     path = Path(scan_path)
     try:
         with path.open("rb") as file:
@@ -33,6 +33,8 @@ def _comment(head: bytes, suffix: str) -> bytes:
         case ".stl":
             is_text = head.startswith(b"solid") and b"\0" not in head
             return head.partition(b"\n")[0] if is_text else head[:_STL_HEADER_BYTES]
+        case ".vtk":
+            return b"".join(head.splitlines()[:2])
         case ".obj":
             return re.split(rb"(?m)^[ \t]*[A-Za-z]", head, maxsplit=1)[0]  # all before the first statement
     return b""

@@ -27,8 +27,7 @@ class Specimen:
     def of(cls, entries: Iterable[Entry], name: str = "", space: Space | None = None) -> Self:
         """A point with no name gets its number, and a repeated name gets " (2)", " (3)", ..."""
         listed = [(label.strip(), point) for label, point in islice(entries, MAX_POINTS + 1)]
-        if len(listed) > MAX_POINTS:
-            raise FaceError(f"has more than {MAX_POINTS:,} landmarks for one scan, which is the limit")
+        check_points(len(listed))
         given = {label for label, _ in listed if label}
         landmarks: dict[str, Point] = {}
         repeats: Counter[str] = Counter()
@@ -49,6 +48,12 @@ class Specimen:
         return replace(
             self, landmarks=self.landmarks if same else half_turned(self.landmarks), space=space or UNTAGGED
         )
+
+
+def check_points(count: int) -> None:
+    """Readers ask as soon as they know, which is before they have parsed that many."""
+    if count > MAX_POINTS:
+        raise FaceError(f"has more than {MAX_POINTS:,} landmarks for one scan, which is the limit")
 
 
 def half_turned(landmarks: Landmarks) -> Landmarks:

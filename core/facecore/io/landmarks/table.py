@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from facecore.errors import FaceError
-from facecore.io.landmarks.specimen import Entry, Specimen
+from facecore.io.landmarks.specimen import Specimen, check_points
 from facecore.io.landmarks.text import parse_position
 from facecore.io.lines import is_number
 from facecore.io.tables import Cell, Row, read_table, write_table
@@ -24,12 +24,13 @@ _MISSING = {"", "na", "n/a", "#n/a", "nan"}
 
 
 def read_csv(path: Path) -> list[Specimen]:
-    scans: defaultdict[str, list[Entry]] = defaultdict(list)
+    scans: defaultdict[str, list[Row]] = defaultdict(list)
     for row in read_table(path, AXES, optional=(*_COLUMNS, "file"), aliases=ALIASES, headless=_columns_of):
-        scans[row["file"]].append((row["name"], _point(row)))
+        (rows := scans[row["file"]]).append(row)
+        check_points(len(rows))
         if "" in scans and len(scans) > 1:
             raise row.error("some rows have an empty 'file' cell: name the scan in every row, or in none")
-    return [Specimen.of(entries, name) for name, entries in scans.items()]
+    return [Specimen.of(((row["name"], _point(row)) for row in rows), name) for name, rows in scans.items()]
 
 
 def _columns_of(first_row: Sequence[str]) -> Sequence[str]:

@@ -1,43 +1,29 @@
 """The text, numbers and JSON that landmark files are made of."""
 
 import json
-import stat
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from facecore.errors import BadFileError, FaceError
+from facecore.errors import FaceError
 from facecore.io.atomic import replacing
-from facecore.io.causes import unreadable
+from facecore.io.causes import check_file, naming
 from facecore.landmarks import Position, position_of
 
 MAX_BYTES = 100_000_000
+MAX_LINES = 300_000
+MAX_JSON_VALUES = 3_000_000
 MAX_COORDINATE = 1e12  # far beyond any scan, and far from overflow
 
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
     """Check that a small text file can be read, and make each refusal in the block name it."""
-    try:
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode):
-            raise FaceError("is a folder" if stat.S_ISDIR(status.st_mode) else "is not an ordinary file")
-        if status.st_size > MAX_BYTES:
-            raise FaceError(f"takes {status.st_size / 1e6:.0f} MB, but the limit is {MAX_BYTES / 1e6:g} MB")
+    with naming(path):
+        check_file(path, MAX_BYTES)
         yield
-    except BadFileError:
-        raise
-    except FaceError as error:
-        raise BadFileError(path, str(error)) from error
-    except OSError as error:
-        raise unreadable(path, error) from error
-    except UnicodeDecodeError as error:
-        raise BadFileError(path, "is not UTF-8 text: save it as UTF-8") from error
-    except RecursionError as error:
-        raise BadFileError(path, "is nested too deeply") from error
-    except Exception as error:  # no damage, however strange, may end a batch
-        raise BadFileError(path, f"is damaged ({type(error).__name__}: {error})") from error
 
 
 def read_text(path: Path) -> str:
@@ -47,11 +33,23 @@ def read_text(path: Path) -> str:
     return text
 
 
-def read_lines(path: Path) -> list[tuple[int, str]]:
+def each_line(path: Path) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, stripped, with their numbers."""
-    return [
-        (number, line.strip()) for number, line in enumerate(read_text(path).split("\n"), 1) if line.strip()
-    ]
+    is_empty = True
+    with path.open(encoding="utf-8-sig") as file:
+        for number, line in enumerate(file, 1):
+            if stripped := line.strip():
+                is_empty = False
+                yield number, stripped
+    if is_empty:
+        raise FaceError("is empty")
+
+
+def read_lines(path: Path) -> list[tuple[int, str]]:
+    lines = list(islice(each_line(path), MAX_LINES + 1))
+    if len(lines) > MAX_LINES:
+        raise FaceError(f"has more than {MAX_LINES:,} lines, which is the limit")
+    return lines
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
@@ -65,8 +63,10 @@ def one_line(text: str) -> str:
 
 
 def read_json(path: Path) -> Any:
+    if (text := read_text(path)).count(",") > MAX_JSON_VALUES:
+        raise FaceError(f"has more than {MAX_JSON_VALUES:,} values, which is the limit")
     try:
-        return json.loads(read_text(path))
+        return json.loads(text)
     except json.JSONDecodeError as error:
         raise FaceError(f"is cut off or is not JSON (line {error.lineno}: {error.msg})") from error
 

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from facecore.errors import FaceError
 from facecore.io.causes import check_promise
-from facecore.io.landmarks.specimen import Specimen
+from facecore.io.landmarks.specimen import Specimen, check_points
 from facecore.io.landmarks.text import (
+    each_line,
     one_line,
     parse_number,
     parse_position,
-    read_lines,
     spelled,
     write_lines,
 )
@@ -39,7 +39,7 @@ def read_tps(path: Path) -> list[Specimen]:
 def _records(path: Path) -> Iterator[list[_Block]]:
     """The blocks of each specimen, starting with its landmarks."""
     record: list[_Block] = []
-    for number, line in read_lines(path):
+    for number, line in each_line(path):
         keyed = _KEY.fullmatch(line)
         if keyed and keyed[1].upper() in _COUNTS:
             if record:
@@ -51,6 +51,7 @@ def _records(path: Path) -> Iterator[list[_Block]]:
             record.append(_Block(f"line {number}", keyed[1].upper(), keyed[2]))
         else:
             record[-1].rows.append((f"line {number}", line.split()))
+            check_points(len(record[-1].rows))
     yield record
 
 
