@@ -143,6 +143,21 @@ def test_a_written_scan_comes_back_exactly(tmp_path, scan):
     assert np.array_equal(back.colours, scan.colours)
 
 
+@pytest.mark.parametrize("suffix", [".obj", ".stl", ".glb"])
+@settings(quick, max_examples=10)
+@given(seed=st.integers(0, 999), is_cloud=st.booleans(), coloured=st.booleans())
+def test_the_other_written_formats_come_back_closely(tmp_path, suffix, seed, is_cloud, coloured):
+    rng, is_stl = np.random.default_rng(seed), suffix == ".stl"
+    triangles = rng.integers(0, 9, (0 if is_cloud and not is_stl else 7, 3))
+    scan = Scan(rng.normal(0, 100, (9, 3)), triangles, rng.integers(0, 256, (9, 3)) if coloured else None)
+    write_scan(tmp_path / f"a{suffix}", scan)
+    back = read_scan(tmp_path / f"a{suffix}")
+    assert np.allclose(back.vertices[back.triangles], scan.vertices[scan.triangles], atol=1e-4)
+    if not is_stl:
+        assert np.allclose(back.vertices, scan.vertices, atol=1e-4)
+        assert np.array_equal(back.colours, scan.colours)
+
+
 def test_another_library_reads_what_we_write(tmp_path):
     colours = np.arange(24).reshape(8, 3)
     write_scan(tmp_path / "a.ply", Scan(BOX.vertices + 10_000_000.8, BOX.faces, colours))
@@ -153,7 +168,9 @@ def test_another_library_reads_what_we_write(tmp_path):
 
 def test_a_scan_is_not_written_under_the_extension_of_another_format(tmp_path):
     with pytest.raises(BadFileError, match=r"must end in \.ply"):
-        write_scan(tmp_path / "a.obj", Scan(BOX.vertices))
+        write_scan(tmp_path / "a.off", Scan(BOX.vertices))
+    with pytest.raises(BadFileError, match="only points"):
+        write_scan(tmp_path / "a.stl", Scan(BOX.vertices))
 
 
 def test_folders_are_searched_for_scans_only(tmp_path, save):

@@ -77,7 +77,7 @@ def _binary_fields(path: Path, header: _Header) -> list[Array]:
 
 
 def _packed_fields(path: Path, header: _Header) -> list[Array]:
-    """They are stored one whole field after another, and without padding."""
+    """They are stored one whole field after another."""
     with path.open("rb") as file:
         file.seek(header.size)
         packed_size, size = (int.from_bytes(file.read(4), "little") for _ in range(2))

@@ -60,7 +60,7 @@ def read_header(path: Path) -> Header:
         raise cut_off("its header never reaches 'end_header'")
     order = ""
     elements: list[Element] = []
-    pictures, comments, grid = [], [], {}
+    pictures, comments, grid = [], [], dict[str, int]()
     for line in head[: end.start()].splitlines():
         match line.decode(errors="replace").lower().split():
             case ["format", encoding, *_] if encoding in _BYTE_ORDERS:

@@ -1,4 +1,4 @@
-"""Run as a script, on a VTK file: save its surface as `arrays.npz`. It imports nothing of ours, to start fast."""
+"""A script that saves a VTK file's surface as `arrays.npz`. It imports nothing of ours, to start fast."""
 
 import sys
 from typing import Any

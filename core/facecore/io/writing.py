@@ -1,10 +1,12 @@
 """Writing a scan by its extension, with its own numbers."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from facecore.errors import BadFileError
 from facecore.io.atomic import replacing
 from facecore.io.ply import write_ply
+from facecore.io.textured import MM_PER_FILE_UNIT, write_textured
 from facecore.scan import Scan
 
 WRITTEN_SUFFIXES = (".ply", ".obj", ".stl", ".glb")
@@ -20,6 +22,8 @@ def write_scan(path: Path, scan: Scan, comment: str = "") -> None:
         raise BadFileError(path, "STL holds only triangles, and the scan has only points: write it as PLY")
     if kind == ".ply":
         write_ply(path, scan, comment)
+    elif scan.texture and kind in MM_PER_FILE_UNIT:
+        write_textured(path, replace(scan, vertices=scan.vertices * MM_PER_FILE_UNIT[kind]))  # it divides
     else:
         with replacing(path) as scratch:
             scratch.write_bytes(_exported(kind, scan, comment))
@@ -36,7 +40,6 @@ def _exported(kind: str, scan: Scan, comment: str) -> bytes:
         )
     shape = trimesh.PointCloud(scan.vertices, scan.colours) if scan.is_cloud else mesh
     if kind == ".glb":
-        return trimesh.exchange.gltf.export_glb(trimesh.Scene(shape))
-    return trimesh.exchange.obj.export_obj(
-        shape, include_normals=False, digits=12, header=comment or None
-    ).encode()
+        return bytes(trimesh.exchange.gltf.export_glb(trimesh.Scene(shape)))
+    text = trimesh.exchange.obj.export_obj(shape, include_normals=False, digits=12, header=comment or None)
+    return str(text).encode()

@@ -1,4 +1,4 @@
-"""XYZ, also named `.asc` or `.txt`: one point on each line. There is no specification, so the first point shows the layout."""
+"""XYZ, also named `.asc` or `.txt`: a point on each line. The first point shows the layout."""
 
 import re
 from pathlib import Path
@@ -38,7 +38,7 @@ def read_xyz(path: Path, appearance: bool) -> Scan:
 
 
 def is_point_list(path: Path) -> bool:
-    """Whether a text begins like a scan, and not like notes, landmarks, a log, or COLMAP's or a mesh's tables."""
+    """Whether a text begins like a scan, and not like notes, landmarks, a log or a table of indices."""
     lines = Lines.head(path, 300 * FEWEST_POINTS)
     head = list(lines[:MAX_TITLE_ROWS])
     first = _first_point(head)

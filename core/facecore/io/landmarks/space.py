@@ -14,7 +14,7 @@ _STL_HEADER_BYTES = 80
 
 
 def scan_space(scan_path: str | Path) -> Space | None:
-    """The system that Slicer reads from the header of a PLY, STL, OBJ or VTK file, or None if it is untagged."""
+    """The system that Slicer reads from a PLY, STL, OBJ or VTK header, or None if it is untagged."""
     path = Path(scan_path)
     try:
         with path.open("rb") as file:

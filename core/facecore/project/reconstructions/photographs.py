@@ -1,6 +1,7 @@
 """`3dmm` and `shading`, from photographs to files."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from facecore.errors import BadFileError, FaceError
@@ -76,9 +77,9 @@ def write_scene(path: Path, scene: Scene, *, with_picture: bool = True) -> None:
         raise BadFileError(path, "is not an earlier result, and may be a scan: delete it to have it replaced")
     write_landmarks(table, [Specimen("", landmarks)])
     if with_picture:
-        write_textured(path, textured(scene))
+        write_textured(path, replace(textured(scene), sizeless=True))
     else:
-        write_scan(path, coloured(scene))
+        write_scan(path, replace(coloured(scene), sizeless=True))
 
 
 def _is_result(table: Path) -> bool:

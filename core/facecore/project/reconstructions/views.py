@@ -55,7 +55,7 @@ def write_mesh(path: Path, mesh: Scan, settings: Settings, observer: Observer) -
     analysis, file = Analysis(Entry(path.name, mesh, ARBITRARY), settings), Entry(path.name, path)
     landmarks = analysis.landmarks(load_scheme("26"))
     check_replaceable(path.with_suffix(".csv"), [landmarks])
-    write_scan(path, mesh)
+    write_scan(path, replace(mesh, sizeless=True))
     write_for_scan(path.with_suffix(".csv"), file, landmarks)
     if analysis.pose.matrix is None:
         observer.no_face(file, analysis.pose.verdict.reason)
