@@ -73,7 +73,7 @@ def _fill_file(file: QMenu, window: "MainWindow") -> None:
             ),
             None,
             Action("Save View as PNG…", lambda: save("view.png", window.save_view), ["Ctrl+P"]),
-            Action("Save Table as CSV…", save_table, ["Ctrl+S"], enabled=lambda: bool(session.items)),
+            Action("Save Table as CSV…", save_table, ["Ctrl+S"], enabled=lambda: window.workspace.has_table),
             None,
             Action("Quit", window.close, ["Ctrl+Q"]),
         ],
@@ -81,17 +81,21 @@ def _fill_file(file: QMenu, window: "MainWindow") -> None:
 
 
 def _fill_edit(edit: QMenu, window: "MainWindow") -> None:
-    project, session = window.project_actions, window.session
+    session, stack = window.session, window.workspaces
+
+    def forget() -> None:
+        (window.workspace.own_list or window.project_actions).forget()
+
     fill(
         edit,
         [
             Action("Undo", lambda: session.replay(undo=True), ["Ctrl+Z"]),
             Action("Redo", lambda: session.replay(undo=False), ["Ctrl+Shift+Z", "Ctrl+Y"]),
             None,
-            Action("Next Scan", lambda: window.scans.step(1), ["PgDown", "]"], repeats=True),
-            Action("Previous Scan", lambda: window.scans.step(-1), ["PgUp", "["], repeats=True),
-            Action("Find Scan", window.scans.search.setFocus, ["Ctrl+F"]),
+            Action("Next Scan", lambda: stack.listed.step(1), ["PgDown", "]"], repeats=True),
+            Action("Previous Scan", lambda: stack.listed.step(-1), ["PgUp", "["], repeats=True),
+            Action("Find Scan", lambda: stack.listed.search.setFocus(), ["Ctrl+F"]),
             None,
-            Action("Forget This Person…", project.forget, enabled=lambda: bool(window.scans.selected())),
+            Action("Forget This Person…", forget, enabled=lambda: bool(stack.listed.selected())),
         ],
     )

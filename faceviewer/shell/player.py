@@ -61,6 +61,9 @@ class Player(QWidget):
         self.setEnabled(bool(titles))
         self._moved()
 
+    def set_pace(self, frames_a_second: float) -> None:
+        self._timer.setInterval(round(1000 / frames_a_second))
+
     def toggle(self) -> None:
         if self.playing:
             self.pause()

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from facecore import BadFileError, FaceError
 from facecore.io import LANDMARK_SUFFIXES, SCAN_SUFFIXES, find_scans, landmark_format, split_suffix
 from facecore.project.entry import absolute
+from facecore.project.materials import sort_paths
 from facecore.project.project import Project, default_project_folder, is_project
 from facecore.project.store import FILE_NAME, StoreError
 from faceviewer.shell import dialogs
@@ -49,7 +50,7 @@ class ProjectActions:
         self._session.rescue = self._rescue
 
     def open(self, paths: Sequence[Path], *, add: bool = False) -> None:
-        """Scans and folders of them, or a project."""
+        """Scans, pictures and folders of them, or a project."""
         if landmarks := [path for path in paths if landmark_format(path) and path.is_file()]:
             paths = [path for path in paths if path not in landmarks]
             if not paths:  # beside scans they are only sidecars
@@ -62,14 +63,16 @@ class ProjectActions:
             self._use(Project(paths[0]))
             if find_scans(paths[0]):
                 self._session.open(paths)
-        elif self.in_demo:
-            project, remark = usual_project(self._preferences)
-            self._use(project, remark=remark)
-            self._session.open(paths)
         else:
-            self._session.open(paths, add=add)
+            add = add and not self.in_demo
+            self._leave_demo()
+            self._session.jobs.start(lambda _: sort_paths(paths), lambda kinds: self._offer(*kinds, add=add))
         folders = [str(absolute(path)) for path in paths if path.is_dir()]
         self._set_recent([*folders, *self._recent()])
+
+    def open_pictures(self, paths: Sequence[Path]) -> None:
+        self._leave_demo()
+        self._offer([], list(paths))
 
     def open_folder(self) -> None:
         if folder := dialogs.choose_folder(self._window, "Open a folder of scans"):
@@ -149,6 +152,18 @@ class ProjectActions:
                 f"The model {model}" if model else "The built-in face holds nobody's scans.",
             ],
         )
+
+    def _offer(self, scans: list[Path], pictures: list[Path], *, add: bool = False) -> None:
+        if scans:
+            self._session.open(scans, add=add)
+            self._session.scans_offered.emit()
+        if pictures:
+            self._session.pictures_offered.emit(pictures, not scans)
+
+    def _leave_demo(self) -> None:
+        if self.in_demo:
+            project, remark = usual_project(self._preferences)
+            self._use(project, remark=remark)
 
     def _use(self, project: Project, *, keep_scans: bool = False, remark: str = "") -> None:
         self.in_demo = False

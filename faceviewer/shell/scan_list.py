@@ -68,7 +68,7 @@ class ScanList(QWidget):
         self.filter = choice(self._filters, lambda _: self.refill())
         self._count = label(role="muted")
         self.view = _List(uniformItemSizes=True)
-        self.setMinimumWidth(170)
+        self.setMinimumWidth(160)
         self.view.setModel(self._names)
         self.view.setItemDelegate(_Row(self, theme))
         self.view.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)

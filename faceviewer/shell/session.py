@@ -38,6 +38,8 @@ class Session(QObject):
     analysed = Signal()
     replayed = Signal(Edit)
     landmarks_offered = Signal(list)  # files that were opened or dropped as if they were scans
+    pictures_offered = Signal(list, bool)  # to reconstruct from; and whether no scans came with them
+    scans_offered = Signal()  # by a person, who expects to see them
     message = Signal(str)
     problems = Signal(str, list)  # a title, and a line for each
 

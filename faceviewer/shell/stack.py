@@ -5,31 +5,41 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QStackedWidget
 
-from faceviewer.shell.workspace import Workspace
+from faceviewer.shell.scan_list import ScanList
+from faceviewer.shell.workspace import OwnList, Workspace
 from faceviewer.viewport.canvas import Canvas
 
 
 class Stack:
-    def __init__(self, build: Callable[[str], Workspace]) -> None:
-        self._build = build
+    def __init__(self, build: Callable[[str], Workspace], scans: ScanList) -> None:
+        self._build, self._scans = build, scans
         self.built: dict[str, Workspace] = {}
-        self.centres, self.inspectors = QStackedWidget(), QStackedWidget()
+        self.lists, self.centres, self.inspectors = QStackedWidget(), QStackedWidget(), QStackedWidget()
+        self.lists.addWidget(scans)
         self.front: Workspace | None = None
         self._cold: list[Canvas] = []
 
     def __getitem__(self, title: str) -> Workspace:
         if title not in self.built:
             workspace = self.built[title] = self._build(title)
+            if workspace.own_list:
+                self.lists.addWidget(workspace.own_list)
             self.centres.addWidget(workspace.centre)
             self.inspectors.addWidget(workspace.inspector)
             self._cold += [*workspace.centre.findChildren(Canvas), *workspace.inspector.findChildren(Canvas)]
         return self.built[title]
+
+    @property
+    def listed(self) -> ScanList | OwnList:
+        """The list that is in sight."""
+        return self.front.own_list if self.front and self.front.own_list else self._scans
 
     def bring_forward(self, title: str) -> None:
         workspace = self[title]
         if self.front:
             self.front.set_active(False)
         self.front = workspace
+        self.lists.setCurrentWidget(self.listed)
         self.centres.setCurrentWidget(workspace.centre)
         self.inspectors.setCurrentWidget(workspace.inspector)
         if self.centres.window().isVisible():

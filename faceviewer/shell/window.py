@@ -58,7 +58,7 @@ class MainWindow(QMainWindow):
 
         self.session, self._icons, self.scans = session, icons, ScanList(session, self.theme)
         self.project_actions = ProjectActions(self, session, self.scans, self.preferences, self.show_banner)
-        self.workspaces: Stack = Stack(lambda title: build(title, context))
+        self.workspaces: Stack = Stack(lambda title: build(title, context), self.scans)
         context = Context(
             self,
             session,
@@ -67,6 +67,7 @@ class MainWindow(QMainWindow):
             self.scans,
             self.preferences,
             self.project_actions.open_folder,
+            self.project_actions.open_pictures,
             self.switch_to,
             self.workspaces.__getitem__,
             self.set_presenting,
@@ -82,6 +83,8 @@ class MainWindow(QMainWindow):
         session.jobs.stopped.connect(lambda title: session.message.emit(f"Stopped before the end: {title}"))
         session.jobs.failed.connect(self.report)
         session.landmarks_offered.connect(lambda files: self.workspaces["Landmark"].take_landmarks(files))
+        session.pictures_offered.connect(lambda *offer: self.workspaces["Reconstruct"].take_pictures(*offer))
+        session.scans_offered.connect(lambda: self.workspace.own_list and self.switch_to("Library"))
         session.project_changed.connect(self._retitle)
         session.model_changed.connect(self._retitle)
         self.theme.changed.connect(self._restyle)
@@ -109,7 +112,7 @@ class MainWindow(QMainWindow):
         self.preferences.setValue("theme", "dark" if self.theme.colours is DARK else "light")
 
     def set_presenting(self, presenting: bool) -> None:
-        for part in self._rail_bar, self.scans, self.workspaces.inspectors, self.statusBar():
+        for part in self._rail_bar, self.workspaces.lists, self.workspaces.inspectors, self.statusBar():
             part.setVisible(not presenting)
         # Squeezed and not hidden, since the keys of a hidden menu do not work.
         self.menuBar().setMaximumHeight(0 if presenting else self.maximumHeight())
@@ -180,7 +183,7 @@ class MainWindow(QMainWindow):
         from faceviewer.shell.widgets import column, label
 
         self.banner, self._panels = label(role="banner"), QSplitter(handleWidth=1, childrenCollapsible=False)
-        for panel in self.scans, self.workspaces.centres, self.workspaces.inspectors:
+        for panel in self.workspaces.lists, self.workspaces.centres, self.workspaces.inspectors:
             self._panels.addWidget(panel)
         self._panels.setStretchFactor(1, 1)
         self._panels.setSizes([260, 660, 320])

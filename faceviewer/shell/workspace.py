@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from PySide6.QtCore import QObject, QSettings
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from faceviewer.shell.actions import Entries
 from faceviewer.shell.item import Item
@@ -33,6 +33,7 @@ class Context:
     scans: ScanList
     preferences: QSettings
     open_folder: Callable[[], None]
+    open_pictures: Callable[[Sequence[Path]], None]  # to reconstruct from
     switch_to: Callable[[str], None]  # a workspace, by its title
     workspace: Callable[[str], "Workspace"]  # by its title, built if need be
     set_presenting: Callable[[bool], None]  # the workspace's centre alone, on the whole screen
@@ -48,11 +49,27 @@ class Context:
         self.switch_to("Align")
 
 
+class OwnList(QWidget):
+    """What a workspace that is not about scans shows in place of them. The Edit menu acts on it."""
+
+    search: QLineEdit
+
+    def selected(self) -> Sequence[object]:
+        raise NotImplementedError
+
+    def step(self, step: int) -> None:
+        raise NotImplementedError
+
+    def forget(self) -> None:
+        raise NotImplementedError
+
+
 class Workspace(QObject):
     table_name: ClassVar[str]
     centre: QWidget
     inspector: QWidget
     views: Sequence[Viewport]
+    own_list: OwnList | None = None
 
     def __init__(self, context: Context) -> None:
         super().__init__(context.window)
@@ -63,6 +80,10 @@ class Workspace(QObject):
     @property
     def title(self) -> str:
         return type(self).__name__.removesuffix("Workspace")
+
+    @property
+    def has_table(self) -> bool:
+        return bool(self.session.items)
 
     def actions(self) -> Entries:
         """The workspace's own menu, whose keys work while it is in front."""
@@ -87,6 +108,10 @@ class Workspace(QObject):
 
     def take_landmarks(self, files: Sequence[Path]) -> None:
         """Files that were opened or dropped as if they were scans."""
+        raise NotImplementedError
+
+    def take_pictures(self, paths: Sequence[Path], alone: bool) -> None:
+        """Files and folders to reconstruct from, and whether no scans came with them."""
         raise NotImplementedError
 
     def take_scan(self, item: Item, choice: str) -> None:

@@ -13,6 +13,7 @@ ICONS = {  # by title, in the order of the rail
     "Model": "head-cog-outline",
     "Retrieve": "face-recognition",
     "Evaluate": "chart-line",
+    "Reconstruct": "camera-outline",
 }
 
 

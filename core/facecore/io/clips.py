@@ -13,9 +13,8 @@ import numpy as np
 from facecore.arrays import Array
 from facecore.errors import BadFileError
 from facecore.io.causes import unreadable
-from facecore.io.landmarks.text import reading
 from facecore.io.photos import is_photo, read_photo
-from facecore.io.picture_points import _read_csv, _read_pts
+from facecore.io.picture_points import read_picture_points
 from facecore.io.progress import Progress, unwatched
 from facecore.io.videos import VIDEO_SUFFIXES, Video
 
@@ -53,6 +52,11 @@ class Clip:
     names: Sequence[str]  # of the points
     given: Mapping[int, Array]  # by frame, counted from 0: (points, 2) pixels, NaN where one is missing
 
+    def points(self, frame: int) -> dict[str, Array]:
+        """Those that are given, by name."""
+        named = zip(self.names, self.given.get(frame, ()))
+        return {name: point for name, point in named if np.isfinite(point).all()}
+
     def tracks(self) -> Array:
         """(frames, points, 2): the given points, and NaN elsewhere."""
         tracks = np.full((len(self.frames), len(self.names), 2), np.nan)
@@ -69,6 +73,13 @@ def points_folder(clip: Path) -> Path:
 def holds_given_points(folder: Path) -> bool:
     """Whether it is the points' folder of some clip."""
     return _is_of_a_video(folder) or (folder.is_dir() and any(map(is_photo, _files(folder))))
+
+
+def counts_evenly(stems: Sequence[str]) -> bool:
+    """Whether the names differ only in a number that rises in equal steps, as those of frames do."""
+    parts = [found for stem in stems if (found := _NUMBERED.fullmatch(stem))]
+    steps = set(np.diff(sorted(int(part[2]) for part in parts)))
+    return len(parts) == len(stems) and len({(part[1], part[3]) for part in parts}) == len(steps) == 1
 
 
 def find_clips(path: Path) -> list[tuple[str, Path]]:
@@ -103,8 +114,7 @@ def open_clip(path: Path, progress: Progress = unwatched) -> Clip:
     read = {}
     for done, (index, file) in enumerate(files.items()):
         progress("Reading points", done, len(files))
-        with reading(file):
-            read[file] = (_read_pts if file.suffix.lower() == ".pts" else _read_csv)(file), index
+        read[file] = read_picture_points(file, keep_missing=True), index
     names, missing = _common_names({file: tuple(points) for file, (points, _) in read.items()}), [np.nan] * 2
     given = {
         index: np.array([points.get(name, missing) for name in names]) for points, index in read.values()

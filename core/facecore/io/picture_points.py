@@ -61,11 +61,11 @@ def points_beside(picture: Path) -> dict[str, Array]:
     return read_picture_points(file) if file else {}
 
 
-def read_picture_points(path: Path) -> dict[str, Array]:
-    """(x, y) by name, in the file's order, without the points that it marks as missing."""
+def read_picture_points(path: Path, *, keep_missing: bool = False) -> dict[str, Array]:
+    """(x, y) by name, in the file's order. Points that it marks as missing are left out, or are NaN."""
     with reading(path):
         points = _read_pts(path) if path.suffix.lower() == ".pts" else _read_csv(path)
-    return {name: point for name, point in points.items() if np.isfinite(point).all()}
+    return {name: point for name, point in points.items() if keep_missing or np.isfinite(point).all()}
 
 
 def write_picture_points(path: Path, points: Array) -> None:

@@ -15,8 +15,17 @@ from facecore.io.progress import Progress, unwatched
 VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv", ".gif")
 KEPT_BYTES, KEPT_FRAMES = 100_000_000, 30
 NEAR = 50  # frames that are quicker to decode than to seek past
+_UNDECODABLE = "is not a video that can be decoded, or is cut off or damaged"
 
 os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # we name a bad file ourselves
+
+
+def first_frame(path: Path) -> Array:
+    """As RGB pixels, without decoding the rest."""
+    found, pixels = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG).read()
+    if not found:
+        raise BadFileError(path, _UNDECODABLE)
+    return cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB)
 
 
 class Video:
@@ -39,7 +48,7 @@ class Video:
             self._times.append(self._capture.get(cv2.CAP_PROP_POS_MSEC))
             progress("Opening the video", len(self), max(promised, len(self)))
         if not self._times:
-            raise BadFileError(path, "is not a video that can be decoded, or is cut off or damaged")
+            raise BadFileError(path, _UNDECODABLE)
         self._seekable = all(earlier < later for earlier, later in pairwise(self._times))
         self._rewind()
 

@@ -16,6 +16,7 @@ from facecore.project.cache import Cache
 from facecore.project.entry import Entry, absolute
 from facecore.project.folders import data_folder
 from facecore.project.linking import link, record_of
+from facecore.project.marks import Marks, given_points
 from facecore.project.merging import merge
 from facecore.project.store import FILE_NAME, Key, Record, Store
 from facecore.project.work import ASSIGNMENT, LABEL, POINT, POSE, UNIT, Work, point_fact, pose_fact
@@ -65,9 +66,9 @@ class Project:
         return {by_place[place]: Work.of(facts[record.id]) for place, record in linked.items()}
 
     def corrected(self, entries: Sequence[Entry]) -> list[Entry]:
-        """The entries with the units, poses and landmarks that people gave them."""
+        """The entries with the units, poses and points that people gave them."""
         works = self.attach(entries)
-        return [with_work(entry, works[entry]) if entry in works else entry for entry in entries]
+        return [self._marked(with_work(e, works[e])) if e in works else e for e in entries]
 
     def id_of(self, entry: Entry) -> str | None:
         return self._ids.get(absolute(entry.path))
@@ -162,6 +163,12 @@ class Project:
         self._ids = {place: scan for place, scan in self._ids.items() if scan not in scans}
         for content in contents | {record.content for record in records}:
             cache.clear(content)
+
+    def _marked(self, entry: Entry) -> Entry:
+        """A photograph with the points that people clicked on it."""
+        if entry.kind == "photographs" and (marks := Marks(self.store, [entry.path])).by_frame:
+            return replace(entry, points=marks.over(given_points(entry.path)[0]))
+        return entry
 
     def _edit(
         self, editor: str, title: str, values: Mapping[Key, str | None], records: Iterable[Record]

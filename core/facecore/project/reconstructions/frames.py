@@ -51,6 +51,11 @@ def frame_table(clip: Clip, tracking: Tracking | None, motion: Motion | None) ->
     return columns
 
 
+def write_frame_table(path: Path, table: Mapping[str, Array]) -> None:
+    cells = [(column.round(4) if column.dtype == float else column).tolist() for column in table.values()]
+    write_table(path, list(table), zip(*cells))
+
+
 def write_shapes(path: Path, motion: Motion) -> Path:
     with replacing(path) as scratch:
         np.save(scratch, motion.scene.shapes)
@@ -100,8 +105,7 @@ def _report_tracking(clip: Clip, stem: Path, tracking: Tracking, observer: Obser
 
 
 def _report(clip: Clip, stem: Path, table: Mapping[str, Array], trouble: str, observer: Observer) -> None:
-    cells = [(column.round(4) if column.dtype == float else column).tolist() for column in table.values()]
-    write_table(stem.with_name(f"{stem.name}-frames.csv"), list(table), zip(*cells))
+    write_frame_table(stem.with_name(f"{stem.name}-frames.csv"), table)
     if len(lost := np.flatnonzero(table["status"] == "lost")):
         runs = np.split(lost, np.flatnonzero(np.diff(lost) > 1) + 1)
         stretches = [" to ".join(dict.fromkeys(clip.stems[end] for end in run[[0, -1]])) for run in runs]

@@ -1,0 +1,1 @@
+"""Reconstruct: what is the 3D face behind these photographs?"""

@@ -1,0 +1,277 @@
+"""A clip: its tracked points beside the moving 3D shape. Correcting a frame trains the model again."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QComboBox, QSpinBox
+
+from facecore import BadFileError
+from facecore.arrays import Array
+from facecore.io.clips import Clip, open_clip
+from facecore.io.photos import is_photo
+from facecore.project.marks import Marks
+from facecore.project.materials import Kind, Material
+from facecore.project.reconstructions.following import Followed, follow_face, marks_on, with_marks
+from facecore.project.reconstructions.frames import progress_for, write_frame_table
+from facecore.reconstruct.aam import residual_picture
+from faceviewer.shell import dialogs
+from faceviewer.shell.jobs import Job
+from faceviewer.shell.player import Player
+from faceviewer.shell.plots import Curve
+from faceviewer.shell.theme import DARK
+from faceviewer.shell.widgets import button, choice, column
+from faceviewer.shell.workspace import Context
+from faceviewer.viewport.camera import Camera
+from faceviewer.viewport.fields import ColourScale
+from faceviewer.viewport.view import Viewport
+from faceviewer.words import counted, sentence
+from faceviewer.workspaces.model.page import fields
+from faceviewer.workspaces.reconstruct.editor import GUIDED, PointEditor, Subject
+from faceviewer.workspaces.reconstruct.nets import paint_surface, shape_picture
+from faceviewer.workspaces.reconstruct.page import Page
+from faceviewer.workspaces.reconstruct.picture_view import Picture, around
+from faceviewer.workspaces.reconstruct.points_panel import PointsPanel
+from faceviewer.workspaces.reconstruct.strips import Tiles, Timeline, slider
+
+METHODS = {"aam-3d": "aam-3d: track in 3D", "aam": "aam: track in 2D", "motion": "motion: points alone"}
+FEWEST_POINTS = 7
+RESIDUAL = ColourScale("Contrast, in its own spread", -1.5, 1.5, ends=("darker", "lighter"))
+STATES = {"given": ("marked", "t1", DARK.good), "lost": ("lost", "x", DARK.bad)}
+
+
+@dataclass(frozen=True, eq=False)
+class Film:
+    clip: Clip
+    marks: Marks
+
+
+@dataclass(frozen=True, eq=False)
+class Still:
+    frame: int
+    picture: Picture | None = None
+    residual: Picture | None = None
+    trouble: str = ""
+
+
+class ClipPage(Page[Film, Followed]):
+    kind, table_name = Kind.CLIP, "frames.csv"
+    method: QComboBox
+    sight: QComboBox
+    player: Player
+    editor: PointEditor
+
+    def __init__(self, context: Context, view: Viewport) -> None:
+        super().__init__(context, view)
+        self.still: Still | None = None
+        self.editor, self.player = PointEditor(self.session, self.picture), Player(context.theme, 33)
+        self.tiles, self.plot = Tiles(context.theme, 124), Timeline(context.theme, self.player.slider, 1)
+        self._states = {
+            state: self.plot.plot(
+                [], [], name=name, pen=None, symbol=shape, symbolBrush=colour, symbolPen=colour
+            )
+            for state, (name, shape, colour) in STATES.items()
+        }
+        self.strip = column(self.tiles, self.plot, self.player, margin=0, spacing=0)
+        self.method = choice(METHODS.values(), lambda _: self.run())
+        self.sight = choice(["As the camera saw it", "With the head held still"], lambda _: view.redraw())
+        self.mode, self.amount = QSpinBox(minimum=1), slider(-30, 30, 20, self._show_mode)
+        self.mode.valueChanged.connect(self._show_mode)
+        self.controls = column(
+            self.status,
+            fields({"Method": self.method, "3D shape": self.sight, "Mode": self.mode, "Amount": self.amount}),
+            PointsPanel(context, self.editor),
+            None,
+            button("Export…", self.export, "primary"),
+            margin=0,
+            spacing=12,
+        )
+        self._modes: tuple[Picture | None, Picture | None] = None, None
+        self.player.frame_changed.connect(self._fetch)
+        self.tiles.picked.connect(self._draw)
+        self.editor.touched.connect(self.player.pause)
+        self.editor.edited.connect(self.run_soon)
+        context.theme.changed.connect(self._make_modes)
+
+    def load(self, material: Material, job: Job) -> Film:
+        clip = open_clip(material.path, progress_for(job))
+        return Film(clip, marks_on(clip, self.session.project.store))
+
+    def take_loaded(self) -> None:
+        self.still = None
+        self.editor.show(None)
+        count = len(self.loaded.clip.frames) if self.loaded else 0
+        self.player.set_frames([f"Frame {number:,} of {count:,}" for number in range(1, count + 1)])
+        if film := self.loaded:
+            self.player.set_pace(getattr(film.clip.frames, "rate", 0) or 30)
+            self.player.slider.setValue(min([*film.clip.given, *film.marks.by_frame], default=0))
+            self.plot.setXRange(1, count, padding=0.02)
+            if not any(map(is_photo, getattr(film.clip.frames, "files", [Path("video.png")]))):
+                self.method.setCurrentText(METHODS["motion"])
+            self.view.set_camera(Camera((0, 0, 0), 200))
+
+    def run(self) -> None:
+        if film := self.loaded:
+            clip, model = with_marks(film.clip, film.marks), self.session.settings.model
+            method = list(METHODS)[self.method.currentIndex()]
+            if not film.clip.given and len(clip.names) < FEWEST_POINTS:
+                self.wait_for(f"Mark {FEWEST_POINTS} or more points in one frame, and the rest are tracked.")
+                return
+            inputs = method, model, clip.names, {frame: each.tobytes() for frame, each in clip.given.items()}
+            self.work_out(inputs, lambda job: follow_face(clip, method, model, progress_for(job)), "Tracking")
+
+    def read_marks(self) -> None:
+        """It goes to a frame whose marks have changed."""
+        if film := self.loaded:
+            before = film.marks.by_frame
+            film.marks.read(self.session.project.store)
+            after = film.marks.by_frame
+            if changed := [frame for frame in {*before, *after} if before.get(frame) != after.get(frame)]:
+                self.player.slider.setValue(min(changed))
+            self._draw()
+
+    def take_result(self) -> None:
+        table = self.result.table if self.result else {"status": np.zeros(0, str)}
+        frames, status = np.arange(len(table["status"])) + 1, table["status"]
+        tracked = self.result is None or self.result.tracking is not None
+        misfit = table.get("unexplained" if tracked else "residual_px", np.zeros(0))
+        self.plot.set_titles("", "Share" if tracked else "Pixels")
+        self.plot.show_curves([Curve(frames, misfit, "unexplained contrast" if tracked else "residual")])
+        for state, marks in self._states.items():
+            marks.setData(frames[status == state], np.nan_to_num(misfit[status == state]), symbolSize=9)
+        if self.result:
+            marked, lost = len(self.result.clip.given), int(np.sum(status == "lost"))
+            advice = f" The face is lost in {counted(lost, 'frame')}: mark one of them." * bool(lost)
+            self.status.setText(f"Learned from {counted(marked, 'marked frame')} of {len(frames):,}.{advice}")
+        self._make_modes()
+        self._fetch()
+
+    def seek(self, state: str) -> None:
+        """Go to the next frame that is `given` or `lost`."""
+        frames = np.flatnonzero(self.result.table["status"] == state) if self.result else np.zeros(0, int)
+        if not len(frames):
+            self.session.message.emit(f"No frame is {STATES[state][0]}")
+            return
+        self.player.step(int(np.r_[frames[frames > self.player.frame], frames][0]) - self.player.frame)
+
+    def paint(self, painter: QPainter) -> None:
+        if self.still and self.result and self.result.motion:
+            scene, frame = self.result.motion.scene, self.still.frame
+            shape = np.tensordot(scene.weights[frame], scene.bases, 1) - np.nanmean(scene.bases[0], axis=0)
+            turn = np.eye(3) if self.sight.currentIndex() else scene.rotations[frame]
+            paint_surface(painter, self.view, shape @ turn.T, self.result.triangles)
+
+    def save_table(self, result: Followed, path: Path) -> None:
+        write_frame_table(path, result.table)
+
+    def export(self, suffix: str = "") -> None:
+        assert self.material
+        result, window = self.finished(), self.context.window
+        if folder := dialogs.choose_folder(window, "A folder for the tracked points and the shapes"):
+            stem = folder / self.material.stem
+            there = [path.name for path in result.outputs(stem) if path.exists()]
+            question = f"{folder} has these already. Replace them?"
+            if not there or dialogs.ask(window, question, ["Replace", "Cancel"], there) == "Replace":
+                done = partial(self.session.report, f"Wrote the results in {folder}", [])
+                self.session.jobs.start_writing(lambda _: result.write(stem), lambda _: done(), "Writing")
+
+    def _fetch(self) -> None:
+        if self.loaded:
+            self.drawer.start(partial(_still, self.loaded, self.result, self.player.frame), self._take_still)
+        else:
+            self._draw()
+
+    def _take_still(self, still: Still) -> None:
+        assert self.loaded
+        if self.still is None:
+            clip = with_marks(self.loaded.clip, self.loaded.marks)
+            if len(clip.names) >= FEWEST_POINTS and clip.given:
+                self.picture.set_home(around(np.concatenate(list(clip.given.values())), 1.5))
+            elif still.picture:
+                self.picture.set_home(still.picture.area)
+            self.picture.go_home()
+        self.still = still
+        self._draw()
+
+    def _make_modes(self) -> None:
+        self._modes = None, None
+        model = self.result.tracking.model if self.result and self.result.tracking else None
+        if model:
+            self.mode.blockSignals(True)
+            self.mode.setMaximum(max(len(model.shapes.modes), len(model.colour_modes)))
+            self.mode.blockSignals(False)
+            mode, amount, colours = (
+                self.mode.value() - 1,
+                self.amount.value() / 10,
+                self.context.theme.colours,
+            )
+            self._modes = (
+                shape_picture(model, mode, amount, colours) if mode < len(model.shapes.modes) else None,
+                Picture.of(model.appearance_picture(mode, amount))
+                if mode < len(model.colour_modes)
+                else None,
+            )
+        for control in self.mode, self.amount:
+            control.setEnabled(model is not None)
+
+    def _show_mode(self) -> None:
+        self._make_modes()
+        self.tiles.pick(self.tiles.number if self.tiles.number in (1, 2) else 1)
+
+    def _draw(self) -> None:
+        still = self.still or Still(0)
+        titles = "Frame", "Shape mode", "Appearance mode", "Residual"
+        pictures = dict(zip(titles, (still.picture, *self._modes, still.residual)))
+        self.tiles.set_images({title: each.image if each else None for title, each in pictures.items()})
+        self.picture.show_picture(still.picture)
+        self.editor.show(self._subject(still.frame) if self.still else None)
+        state = str(self.result.table["status"][still.frame]) if self.result else ""
+        stem = self.loaded.clip.stems[still.frame] if self.loaded else ""
+        word = STATES[state][0] if state in STATES else state
+        self.picture.say(" · ".join(filter(None, [stem, word, still.trouble])))
+        if (title := self.tiles.title) == "Frame":
+            self.pictures.setCurrentWidget(self.picture)
+        elif title == "Residual":
+            self.show_plate(still.residual, f"{stem} less the model", RESIDUAL)
+        else:
+            self.show_plate(
+                pictures[title], f"{title} {self.mode.value()}, {self.amount.value() / 10:+.1f} SD"
+            )
+        if self.material:
+            self.view.show_scan(None, *self._words_in_3d(still.frame))
+
+    def _subject(self, frame: int) -> Subject:
+        assert self.loaded
+        clip, result, tracked = self.loaded.clip, self.result, dict[str, Array]()
+        if result and result.tracking:
+            tracked = dict(zip(result.clip.names, result.tracking.points[frame]))
+        return Subject(
+            self.loaded.marks, clip.stems[frame], frame, clip.points(frame), tracked, clip.names or GUIDED
+        )
+
+    def _words_in_3d(self, frame: int) -> tuple[str, str]:
+        """A caption, and a message in place of the shape."""
+        if self.result is None:
+            return "", self.status.text()
+        if self.result.motion is None:
+            why = self.result.why_flat
+            return "", f"{sentence(why)}\n\nCorrect or accept more frames." if why else "aam gives no depth."
+        yaw, pitch, roll = (self.result.table[angle][frame] for angle in ("yaw", "pitch", "roll"))
+        if np.isnan(yaw):
+            return "", "This frame has no 3D shape: mark its points."
+        return f"Yaw {round(yaw)}°, pitch {round(pitch)}°, roll {round(roll)}°".replace("-", "−"), ""
+
+
+def _still(film: Film, result: Followed | None, frame: int) -> Still:
+    try:
+        pixels = film.clip.frames[frame]
+        film.marks.record(frame)
+    except BadFileError as error:
+        return Still(frame, trouble=error.cause)
+    tracking = result.tracking if result else None
+    if tracking is None or np.isnan(tracking.points[frame]).any():
+        return Still(frame, Picture.of(pixels))
+    residual = residual_picture(tracking.model, pixels, tracking.points[frame])
+    return Still(frame, Picture.of(pixels), Picture.of_field(residual, RESIDUAL))

@@ -1,0 +1,59 @@
+"""One step of a photograph's fit, ready to draw. Jobs make these."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from facecore.arrays import Array
+from facecore.reconstruct.portrait.meshes import coloured, error_map, textured
+from facecore.reconstruct.portrait.pictures import RESIDUAL_RANGE, pictures
+from facecore.reconstruct.portrait.scene import Reconstruction, Scene
+from facecore.scan import Scan
+from faceviewer.viewport.display import Display
+from faceviewer.viewport.fields import DIVERGING, ColourScale
+from faceviewer.workspaces.model.page import display_of
+from faceviewer.workspaces.reconstruct.picture_view import Picture
+
+PIXELS = 448
+WIPED = "Fit", "Shape", "Albedo", "Normals", "Residual", "Outliers"
+LIGHT, RELIT = "Light", "Relit"
+SCALES = {
+    "Residual": ColourScale(
+        "Photograph less fit, log light", -RESIDUAL_RANGE, RESIDUAL_RANGE, DIVERGING, ("darker", "lighter")
+    ),
+    "Outliers": ColourScale("Weight of a pixel", 0, 1, ("black", "white"), ("ignored", "counts")),
+}
+CAPTIONS = {
+    "Normals": "Normals: red right, green up, blue out",
+    LIGHT: "A white ball in the photograph's light",
+    RELIT: "From the front, and lit anew",
+}
+ERROR = ColourScale("From the true scan, mm", -4, 4, ends=("behind", "in front"))
+
+
+@dataclass(frozen=True, eq=False)
+class Layers:
+    scene: Scene
+    pictures: dict[str, Picture]  # those of `WIPED` lie on the photograph
+    display: Display
+    errors: Array | None  # in mm, for each vertex
+
+    @classmethod
+    def of(cls, fit: Reconstruction, step: int, truth: Scan | None, *, painted: bool) -> "Layers":
+        """Only the answer gets a texture, which takes longer than colours at the vertices."""
+        scene = fit.scene(step)
+        drawn, (left, top, right, _) = pictures(scene, PIXELS), scene.shot.box
+        laid = {
+            title: Picture.of(drawn[title.lower()], (left, top), right - left) for title in (*WIPED, LIGHT)
+        }
+        mesh = Scan(scene.vertices, scene.triangles)
+        if painted:
+            mesh = textured(scene, 768) if step == len(fit.stages) - 1 else coloured(scene)
+        return cls(scene, laid, display_of(mesh), error_map(scene, truth) if truth else None)
+
+    @property
+    def camera_words(self) -> str:
+        camera = self.scene.camera
+        yaw, pitch, roll = np.degrees(camera.parameters[:3]).round().astype(int)
+        lens = f"focal length {camera.focal:,.0f} px" if np.isfinite(camera.focal) else "weak perspective"
+        return f"Yaw {yaw}°, pitch {pitch}°, roll {roll}°; {lens}.".replace("-", "−")

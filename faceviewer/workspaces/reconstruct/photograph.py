@@ -1,0 +1,263 @@
+"""A photograph: its points, the fit wiped over it, the 3D face, and each step of the way there."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtWidgets import QCheckBox, QComboBox
+from scipy.spatial.transform import Rotation
+
+from facecore import BadFileError
+from facecore.arrays import Array
+from facecore.io.photos import read_photo
+from facecore.project.marks import Marks, given_points
+from facecore.project.materials import Kind, Material
+from facecore.project.reconstructions.frames import progress_for
+from facecore.project.reconstructions.photographs import write_scene
+from facecore.project.reconstructions.sitting import Fitted, Recipe, fit_photographs
+from facecore.reconstruct.portrait.light import Lamp
+from facecore.reconstruct.portrait.pictures import relit
+from facecore.reconstruct.portrait.shot import FEWEST_POINTS
+from facecore.units import ARBITRARY
+from faceviewer.shell.jobs import Job
+from faceviewer.shell.player import Player
+from faceviewer.shell.plots import Curve
+from faceviewer.shell.widgets import button, choice, column, row
+from faceviewer.shell.workspace import Context
+from faceviewer.viewport.camera import Camera
+from faceviewer.viewport.view import Viewport
+from faceviewer.words import counted
+from faceviewer.workspaces.model.page import fields
+from faceviewer.workspaces.reconstruct.editor import PointEditor, Subject
+from faceviewer.workspaces.reconstruct.layers import (
+    CAPTIONS,
+    ERROR,
+    LIGHT,
+    PIXELS,
+    RELIT,
+    SCALES,
+    WIPED,
+    Layers,
+)
+from faceviewer.workspaces.reconstruct.page import Newest, Page
+from faceviewer.workspaces.reconstruct.picture_view import Picture, around
+from faceviewer.workspaces.reconstruct.points_panel import PointsPanel
+from faceviewer.workspaces.reconstruct.strips import Tiles, Timeline, slider
+from faceviewer.workspaces.reconstruct.truth import Truth
+
+RECIPES = {
+    "3dmm: points, then pixels": Recipe(),
+    "3dmm: points only": Recipe(pixels=False),
+    "shading: first order": Recipe("shading"),
+    "shading: second order": Recipe("shading", order=2),
+}
+TEXTURED, BARE, MEASURED = "Textured", "Shape alone", "Error map"
+STROKES = [
+    ("", ()),
+    ("#e08a1e", (4, 2)),
+    ("#2aa876", (1, 1.5)),
+    ("#d1569a", (6, 2, 1, 2)),
+    ("#9a7be0", (2, 2)),
+    ("#8a93a3", (8, 3)),
+]
+
+
+@dataclass(frozen=True, eq=False)
+class Sitting:
+    picture: Picture
+    marks: Marks
+    given: dict[str, Array]
+    problem: BadFileError | None  # with the file of its points
+
+
+class PhotographPage(Page[Sitting, Fitted]):
+    kind, table_name, formats = Kind.PHOTOGRAPH, "costs.csv", (".ply", ".obj", ".glb")
+    method: QComboBox
+    sight: QComboBox
+    player: Player
+    editor: PointEditor
+
+    def __init__(self, context: Context, view: Viewport, selected: Callable[[], Sequence[Material]]) -> None:
+        super().__init__(context, view)
+        self._selected, self._lighter = selected, Newest(self.session.jobs, self.fail)
+        self.layers: Layers | None = None
+        self._relit: Picture | None = None
+        self.editor, self.player = PointEditor(self.session, self.picture), Player(context.theme, 450)
+        self.tiles, self.plot = Tiles(context.theme), Timeline(context.theme, self.player.slider)
+        self.plot.set_titles("", "Cost")
+        self.plot.setLogMode(y=True)
+        self.strip = column(self.tiles, self.plot, self.player, margin=0, spacing=0)
+        self.method = choice(RECIPES, lambda _: self.run())
+        self.camera = choice(["Full perspective", "Weak perspective"], lambda _: self.run())
+        self.together = QCheckBox("The selected show one person")
+        self.together.setToolTip("3dmm gives all the selected photographs one shape and texture")
+        self.together.toggled.connect(lambda _: self.run())
+        self.sight = choice([TEXTURED, BARE, MEASURED], lambda _: self._fetch())
+        self.truth = Truth(context, self._truth_changed)
+        self.lamp = slider(-80, 80, -45, self._move_lamp), slider(-60, 60, 25, self._move_lamp)
+        for each, tip in zip(self.lamp, ("To the left or right", "Down or up")):
+            each.setToolTip(tip)
+        self.format = choice(suffix[1:].upper() for suffix in self.formats)
+        self.format.setMinimumContentsLength(2)
+        export = button("Export…", lambda: self.export(self.formats[self.format.currentIndex()]))
+        self.controls = column(
+            self.status,
+            PointsPanel(context, self.editor),
+            fields({"Method": self.method, "Camera": self.camera}),
+            self.together,
+            fields({"3D view": self.sight, "True scan": self.truth.field, "New light": row(*self.lamp)}),
+            None,
+            row(export, self.format, stretch=export),
+            button("Add to the Library…", self.add_to_library, "primary"),
+            margin=0,
+            spacing=10,
+        )
+        self.player.frame_changed.connect(self._fetch)
+        self.tiles.picked.connect(self._draw)
+        self.editor.edited.connect(self.run_soon)
+
+    def open(self, material: Material | None) -> None:
+        """From one photograph to the next, the 3D view stays as it was turned."""
+        if material and not self.material:
+            self.view.set_camera(Camera((0, 12, -45), 205, yaw=25))
+        super().open(material)
+
+    def load(self, material: Material, job: Job) -> Sitting:
+        picture = Picture.of(read_photo(material.path).pixels)
+        marks = Marks(self.session.project.store, [material.path])
+        marks.record(0)
+        return Sitting(picture, marks, *given_points(material.path))
+
+    def take_loaded(self) -> None:
+        self.truth.clear()
+        self.editor.show(None)
+        if self.material and (sitting := self.loaded):
+            # Points that only their order names mean nothing to the fit, and would hide the face.
+            given = {name: at for name, at in sitting.given.items() if not name.startswith("point_")}
+            self.editor.show(Subject(sitting.marks, self.material.stem, given=given))
+            points, whole = np.array(list(sitting.marks.over(given).values())), sitting.picture.area
+            face = around(points, 1.6 if given else 2.2) if len(points) >= FEWEST_POINTS else QRectF()
+            self.picture.set_home(face if whole.contains(face.center()) and face.isValid() else whole)
+            self.picture.go_home()
+            if len(points) < FEWEST_POINTS:
+                self.editor.guide()
+            else:
+                self.editor.select(None)
+        self._draw()
+
+    def run(self) -> None:
+        if not (self.material and (sitting := self.loaded)):
+            return
+        recipe = replace(RECIPES[self.method.currentText()], perspective=not self.camera.currentIndex())
+        self.together.setEnabled(recipe.method == "3dmm")
+        points = sitting.marks.over(sitting.given)
+        if len(points) < FEWEST_POINTS:
+            need = f"Click {counted(FEWEST_POINTS - len(points), 'more point' if points else 'point')}"
+            self.wait_for(
+                f"{sitting.problem}.\n\n" * bool(sitting.problem) + f"{need}, and the face is fitted."
+            )
+            return
+        others = self._selected() if self.together.isChecked() and self.together.isEnabled() else []
+        paths = list(dict.fromkeys(each.path for each in (self.material, *others) if each.kind is self.kind))
+        store, settings = self.session.project.store, self.session.settings
+        self.work_out(
+            (paths, recipe, settings.model, {name: at.tolist() for name, at in points.items()}),
+            lambda job: fit_photographs(paths, store, recipe, settings, progress_for(job)),
+            "Fitting",
+        )
+
+    def read_marks(self) -> None:
+        if self.loaded:
+            self.loaded.marks.read(self.session.project.store)
+            self.editor.show(self.editor.subject)
+            if len(self.loaded.marks.over(self.loaded.given)) < FEWEST_POINTS:
+                self.editor.guide()
+
+    def take_result(self) -> None:
+        costs, stages = (self.result.costs, self.result.fit.stages) if self.result else ([{}], [])
+        steps = np.arange(len(stages))
+        self.plot.show_curves(
+            [
+                Curve(steps, np.array([each[term] for each in costs]).clip(1), term, *stroke)
+                for term, stroke in zip(costs[0], STROKES)
+            ]
+        )
+        self.player.set_frames([f"Step {step}: {stage}" for step, stage in enumerate(stages)])
+        self.plot.follow()
+
+    def save_table(self, result: Fitted, path: Path) -> None:
+        result.write_costs(path)
+
+    def mesh_writer(self, result: Fitted) -> Callable[[Path, Job], list[str]]:
+        def write(path: Path, job: Job) -> list[str]:
+            write_scene(path, result.fit.scene())
+            return []
+
+        return write
+
+    def unit(self) -> str:
+        return ARBITRARY
+
+    def _truth_changed(self) -> None:
+        self.sight.setCurrentText(MEASURED if self.truth.scan else TEXTURED)
+        self._fetch()
+
+    def _fetch(self) -> None:
+        if self.result is None:
+            self._lighter.cancel()
+            self.layers = self._relit = None
+            self.view.show_scan(None, message=self.trouble)
+            self._draw()
+            return
+        sight = self.sight.currentText()
+        truth = self.truth.scan if sight == MEASURED else None
+        work = partial(Layers.of, self.result.fit, self.player.frame, truth, painted=sight == TEXTURED)
+        self.drawer.start(work, self._take_layers)
+
+    def _take_layers(self, layers: Layers) -> None:
+        self.layers, errors, caption = layers, layers.errors, "Of unknown size"
+        if errors is not None and np.isfinite(errors).any():
+            caption = f"{np.nanmean(np.abs(errors)):.2f} mm from the true scan, on average"
+        elif self.sight.currentText() == MEASURED:
+            caption = "Choose a true scan of this face"
+        camera = self.view.camera
+        self.view.show_scan(layers.display, caption)
+        self.view.set_camera(camera)
+        if errors is not None:
+            self.view.set_field(ERROR, lambda _: errors)
+        if self.result and not self.busy:
+            count = len(self.result.fit.shots)
+            self.status.setText(layers.camera_words + f" One face for {count} photographs." * (count > 1))
+        self._relight()
+        self._draw()
+
+    def _move_lamp(self) -> None:
+        self._relight()
+        self.tiles.pick(-1)
+
+    def _relight(self) -> None:
+        def take(picture: Picture) -> None:
+            self._relit = picture
+            self._draw()
+
+        if layers := self.layers:
+            across, up = (each.value() for each in self.lamp)
+            lamp = Lamp(Rotation.from_euler("xy", [-up, across], degrees=True).apply([0, 0, 4]))
+            self._lighter.start(lambda: Picture.of(relit(layers.scene, lamp, pixels=PIXELS)), take)
+
+    def _draw(self) -> None:
+        pictures = dict.fromkeys((*WIPED, LIGHT)) | (self.layers.pictures if self.layers else {})
+        pictures[RELIT] = self._relit
+        self.tiles.set_images({title: each.image if each else None for title, each in pictures.items()})
+        title = self.tiles.title
+        if title in WIPED or self.layers is None:
+            self.pictures.setCurrentWidget(self.picture)
+            layer = pictures[title]
+            photograph = self.loaded.picture if self.loaded else None
+            self.picture.show_picture(photograph, layer, SCALES.get(title) if layer else None)
+            self.picture.say(CAPTIONS.get(title, f"Photograph | {title}") if layer else "")
+        else:
+            self.show_plate(pictures[title], CAPTIONS[title])
