@@ -84,7 +84,7 @@ class MainWindow(QMainWindow):
         session.jobs.failed.connect(self.report)
         session.landmarks_offered.connect(lambda files: self.workspaces["Landmark"].take_landmarks(files))
         session.pictures_offered.connect(lambda *offer: self.workspaces["Reconstruct"].take_pictures(*offer))
-        session.scans_offered.connect(lambda: self.workspace.own_list and self.switch_to("Library"))
+        session.scans_offered.connect(lambda: self.switch_to("Library") if self.workspace.own_list else None)
         session.project_changed.connect(self._retitle)
         session.model_changed.connect(self._retitle)
         self.theme.changed.connect(self._restyle)

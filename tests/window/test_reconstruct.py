@@ -83,12 +83,13 @@ def test_a_photograph_is_wiped_scrubbed_measured_and_added_to_the_library(start,
     assert [item.name for item in driver.session.items] == ["true.ply"]
 
     QTest.mouseClick(page.tiles.viewport(), LEFT, pos=QPoint(120, 30))
+    driver.settle()
     middle, before = page.picture.width() // 2, pixels(page.picture)
     driver.drag(QPointF(middle, 60), QPointF(5, 60), view=page.picture)
     assert page.tiles.title == "Shape"
     changed = (pixels(page.picture) != before).any(axis=2)
     assert changed[:, :middle].mean() > 0.2
-    assert not changed[:, middle + 15 :].any()
+    assert np.argwhere(changed[:, middle + 15 :]).tolist() == []
 
     costs = table(driver, tmp_path)
     assert float(costs[-1]["pixels"]) < float(costs[0]["pixels"])

@@ -9,6 +9,7 @@ from facecore.errors import BadFileError, FaceError
 from facecore.io import write_table
 from facecore.io.photos import read_photo
 from facecore.io.progress import Progress, unwatched
+from facecore.io.tables import Cell
 from facecore.project.analysis import Settings
 from facecore.project.marks import Marks, given_points
 from facecore.project.reconstructions.photographs import reference_face
@@ -35,7 +36,7 @@ class Fitted:
 
     def write_costs(self, path: Path) -> None:
         steps = enumerate(zip(self.fit.stages, self.costs))
-        rows = [(step, stage, *terms.values()) for step, (stage, terms) in steps]
+        rows: list[list[Cell]] = [[step, stage, *terms.values()] for step, (stage, terms) in steps]
         write_table(path, ["step", "stage", *self.costs[0]], rows)
 
 
