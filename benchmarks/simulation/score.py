@@ -3,7 +3,7 @@
     python score.py poses SET poses.csv
     python score.py landmarks SET FOLDER
     python score.py ranks SET ranks.csv
-    python score.py shapes PHOTO_SET FOLDER
+    python score.py shapes|outer_shapes PHOTO_SET FOLDER
     python score.py tracks PHOTO_SET FOLDER
     python score.py points PHOTO_SET FOLDER
 
@@ -107,10 +107,19 @@ def nearest_on(mesh: trimesh.Trimesh) -> Callable[[np.ndarray], np.ndarray]:
     return lambda points: trimesh.triangles.closest_point(mesh.triangles[on[tree.query(points)[1]]], points)
 
 
-def surface_error(true: np.ndarray, mesh: trimesh.Trimesh, marks: np.ndarray) -> float:
+def in_sight(head: trimesh.Trimesh, points: np.ndarray) -> np.ndarray:
+    """From the front, or from 45 degrees to either side."""
+    views = trimesh.unitize([[-1, 0, 1], [0, 0, 1], [1, 0, 1]])
+    hidden = [head.ray.intersects_any(points + 0.2 * view, np.tile(view, (len(points), 1))) for view in views]
+    return ~np.all(hidden, axis=0)
+
+
+def surface_error(true: np.ndarray, mesh: trimesh.Trimesh, marks: np.ndarray, outer: bool) -> float:
     """Mean mm after the best similarity transform, both ways: one way alone would reward noise."""
     mean = people.model()["mean"][: people.NARROW_FACE]
     face = true[: people.NARROW_FACE][np.linalg.norm(mean - [0, 5, 110], axis=1) < 80]
+    head = trimesh.Trimesh(true, people.model()["triangles"], process=False)
+    face = face[in_sight(head, face)] if outer else face
     known = np.isfinite(marks).all(1)
     fit = trimesh.registration.procrustes
     move = fit(marks[known], true[people.model()["landmarks26"]][known], reflection=False)[0]
@@ -121,28 +130,33 @@ def surface_error(true: np.ndarray, mesh: trimesh.Trimesh, marks: np.ndarray) ->
     there = np.linalg.norm(trimesh.transform_points(foot, move) - face, axis=1)
 
     # Back from what is seen of the mesh from the front, so that a mouth's inside costs nothing.
-    head, placed = trimesh.Trimesh(true, people.model()["triangles"], process=False), mesh.copy()
+    placed = mesh.copy()
     rays = face + np.array([0, 0, 300]), np.tile([0.0, 0, -1], (len(face), 1))
     seen = placed.apply_transform(move).ray.intersects_location(*rays, multiple_hits=False)[0]
     back = np.linalg.norm(nearest_on(head)(seen) - seen, axis=1)
     return float(there.mean() + back.mean()) / 2
 
 
-def shapes(bench: Path, folder: Path) -> dict:
+def shapes(bench: Path, folder: Path, outer: bool = False) -> dict:
     """FOLDER holds pNNNN*.ply, each with its landmarks in a CSV of the same name."""
     true, m = np.load(bench / "shapes.npz"), people.model()
     average = trimesh.Trimesh(m["mean"], m["triangles"], process=False)
     errors, baseline = [], []
     for path in sorted(folder.glob("p*.ply")):
         face, mesh = true[path.name[:5]], trimesh.load_mesh(path, process=False)
-        errors.append(surface_error(face, mesh, read_landmarks(path.with_suffix(".csv"))))
-        baseline.append(surface_error(face, average, m["mean"][m["landmarks26"]]))
+        errors.append(surface_error(face, mesh, read_landmarks(path.with_suffix(".csv")), outer))
+        baseline.append(surface_error(face, average, m["mean"][m["landmarks26"]], outer))
     return {
         "meshes": len(errors),
         "mean_mm": np.mean(errors),
         "average_face_mm": np.mean(baseline),
         "beats_average": np.less(errors, 0.99 * np.array(baseline)).mean(),
     }
+
+
+def outer_shapes(bench: Path, folder: Path) -> dict:
+    """As `shapes`, without the inside of the nostrils and the lips, which no camera or scanner sees."""
+    return shapes(bench, folder, outer=True)
 
 
 def track_error(true: np.ndarray, found: np.ndarray) -> float:
@@ -177,7 +191,7 @@ def points(bench: Path, folder: Path) -> dict:
 
 
 if __name__ == "__main__":
-    scorers = {f.__name__: f for f in (poses, landmarks, ranks, shapes, tracks, points)}
+    scorers = {f.__name__: f for f in (poses, landmarks, ranks, shapes, outer_shapes, tracks, points)}
     if len(sys.argv) != 4 or sys.argv[1] not in scorers:
         sys.exit(__doc__)
     result = scorers[sys.argv[1]](Path(sys.argv[2]), Path(sys.argv[3]))

@@ -115,7 +115,7 @@ def evaluate(
 def _readable(entry: Entry) -> bool:
     """A file that ranking had to skip is no part of the gallery."""
     try:
-        entry.read()
+        entry.content() if entry.kind == "photographs" else entry.read()
     except BadFileError:
         return False
     return True

@@ -92,7 +92,7 @@ class Session(QObject):
         project, unit, before = self.project, self.options.units, self.items if add else []
 
         def find(_: Job) -> tuple[list[Item], list[BadFileError]]:
-            found, problems = find_entries(sources)
+            found, problems = find_entries(sources, "scans")
             entries = [replace(entry, unit=unit) for entry in found]
             works = project.attach(entries)
             kept = {
