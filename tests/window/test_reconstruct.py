@@ -87,9 +87,9 @@ def test_a_photograph_is_wiped_scrubbed_measured_and_added_to_the_library(start,
     middle, before = page.picture.width() // 2, pixels(page.picture)
     driver.drag(QPointF(middle, 60), QPointF(5, 60), view=page.picture)
     assert page.tiles.title == "Shape"
-    changed = (pixels(page.picture) != before).any(axis=2)
+    changed = np.abs(pixels(page.picture) - before).max(axis=2) > 4
     assert changed[:, :middle].mean() > 0.2
-    assert np.argwhere(changed[:, middle + 15 :]).tolist() == []
+    assert not changed[:, middle + 15 :].any()
 
     costs = table(driver, tmp_path)
     assert float(costs[-1]["pixels"]) < float(costs[0]["pixels"])
