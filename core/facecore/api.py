@@ -11,7 +11,8 @@ from facecore.annotation.schemes import load_scheme
 from facecore.arrays import Array
 from facecore.errors import BadFileError, FaceError
 from facecore.landmarks import Landmarks
-from facecore.methods import DEFAULT_METHOD, METHODS, Method
+from facecore.methods import DEFAULT_METHOD, Method
+from facecore.methods.files import load_method
 from facecore.model.files import check_replaceable
 from facecore.pose.verdict import Pose
 from facecore.project import training
@@ -82,18 +83,22 @@ def train(scans: Sources, out: str | Path, **options: Unpack[Keywords]) -> list[
 def rank(
     queries: Sources,
     gallery: Sources,
-    method: str | Method = DEFAULT_METHOD,
+    method: str | Path | Method = DEFAULT_METHOD,
     *,
     top: int | None = None,
     adapt: bool = True,
     **options: Unpack[Keywords],
 ) -> list[Ranking]:
-    """For each query, the gallery from the most alike to the least. No scan retrieves itself."""
+    """For each query, the gallery from the most alike to the least. No scan retrieves itself.
+
+    `method` is a name, a saved setting or a method itself.
+    """
     if top is not None and top < 1:
         raise FaceError(f"top must be 1 or more, not {top}")
+    chosen = load_method(method) if isinstance(method, str | Path) else method
     batch, asked = _prepare(options, queries)
     known = Options(**options).corrected(_entries(gallery))
-    index = Index(known, METHODS[method] if isinstance(method, str) else method, batch, adapt=adapt)
+    index = Index(known, chosen, batch, adapt=adapt)
     return list(index.rank(asked, top))
 
 

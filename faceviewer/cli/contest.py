@@ -31,7 +31,10 @@ def contest(
     runs: Annotated[
         list[str] | None,
         typer.Option(
-            "--runs", "--method", metavar="NAME,...", help="Such as fused,salient, or none. By default, all."
+            "--runs",
+            "--method",
+            metavar="NAME|FILE,...",
+            help="Such as fused,salient,strict.toml, or none. By default, all.",
         ),
     ] = None,
     ranks: Annotated[
@@ -53,6 +56,7 @@ def contest(
     no_cache: NoCache = False,
 ) -> None:
     """Train, rank and score every run on a labelled set, and write a report."""
+    from facecore.methods.files import run_names
     from facecore.project.contest import files
     from facecore.project.contest.foreign import load_runs
     from facecore.project.contest.holding import hold, trained
@@ -72,7 +76,7 @@ def contest(
         )
     scans = read_set(folder, options, labels)
     with usage():
-        names = runs_for(scans.kind, ",".join(runs).split(",") if runs else None)
+        names = runs_for(scans.kind, run_names(",".join(runs).split(",")) if runs else None)
     if not names and not ranks:
         raise typer.BadParameter("there is nothing to score: choose --runs, or give --ranks")
     scans.check(len(names) + len(ranks or ()))

@@ -31,7 +31,10 @@ def rank(
     queries: Annotated[Path, typer.Argument(help="A scan, or a folder of scans, to identify.")],
     gallery: Annotated[Path, typer.Argument(help="The scans to search. No scan retrieves itself.")],
     out: Annotated[Path, typer.Option(help="The table of ranks to write.")],
-    method: Annotated[str, typer.Option(help="One that `faceviewer methods` lists.")] = "fused",
+    method: Annotated[
+        str,
+        typer.Option(metavar="NAME|FILE", help="One that `faceviewer methods` lists, or a saved setting."),
+    ] = "fused",
     top: Annotated[int | None, typer.Option(min=1, help="Keep only this many for each query.")] = None,
     no_adapt: NoAdapt = False,
     query_list: Annotated[
@@ -48,7 +51,7 @@ def rank(
     poses: Poses = None,
 ) -> None:
     """Rank the gallery for each query."""
-    from facecore import METHODS
+    from facecore.methods.files import load_method
     from facecore.project.options import Options
     from facecore.project.search import Index
     from facecore.retrieval.ranking import write_rankings
@@ -58,7 +61,7 @@ def rank(
     with usage():
         options, chosen = (
             Options(units, model, init, jobs, not no_cache, project, poses, scheduler),
-            METHODS[method],
+            load_method(method),
         )
     with Run(context, options) as run:
         asked, known = run.listed(queries, query_list), run.listed(gallery, gallery_list)
