@@ -33,9 +33,13 @@ class Curves:
         return np.arange(len(self)) * 360 / len(self)
 
     def profile(self, index: int) -> Array:
-        """A curve in its own half-plane, as (stations, 2): mm from the nose's axis, and z."""
-        x, y, z = self.points[index].T
-        return np.column_stack([np.hypot(x, y), z])
+        return profile_of(self.points[index])
+
+
+def profile_of(curve: Array) -> Array:
+    """A curve in its own half-plane, as (stations, 2): mm from the nose's axis, and z."""
+    x, y, z = curve.T
+    return np.column_stack([np.hypot(x, y), z])
 
 
 def cut(relief: Relief, count: int) -> Curves:

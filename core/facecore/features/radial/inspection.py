@@ -28,13 +28,13 @@ class Inspection:
         return polylines(self.curves.points, np.linalg.inv(self.preprocessing.pose))
 
     def curve_rows(self) -> Iterator[list[Cell]]:
-        """Under `CURVE_COLUMNS`."""
+        """Under `CURVE_COLUMNS`. Curves and their points count from 1."""
         curves = self.curves
         measured = np.column_stack([getattr(curves, measure) for measure in MEASURES])
         for index, quality in enumerate(self.qualities):
             verdict = quality.flag.value, "yes" if quality.kept else "no", quality.reason
             numbers = np.round([quality.value_mm, quality.limit_mm, *measured[index]], 3).tolist()
-            yield [index, float(curves.degrees[index]), *verdict, *numbers]
+            yield [index + 1, float(curves.degrees[index]), *verdict, *numbers]
 
     def point_rows(self) -> Iterator[list[Cell]]:
         """Under `POINT_COLUMNS`: the place in the scan's file, and then in the curve's profile."""
@@ -43,7 +43,7 @@ class Inspection:
         for index, line in enumerate(self.lines()):
             profile = curves.profile(index).round(3)
             for place, point in zip(line.tolist(), np.flatnonzero(np.isfinite(profile[:, 0]))):
-                yield [index, int(point), *place, *profile[point].tolist(), str(kinds[index, point])]
+                yield [index + 1, int(point) + 1, *place, *profile[point].tolist(), str(kinds[index, point])]
 
 
 def polylines(points: Array, matrix: Array) -> list[Array]:

@@ -1,6 +1,6 @@
 """Two faces, curve by curve."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,12 +29,34 @@ class Comparison:
         if not (query.size_known and other.size_known):
             query, other = query.sizeless, other.sizeless
         views = [view.laid_on(other) if settings.short_list else view for view in settings.views(query)]
+        return cls._cut(settings, views, other)
+
+    @classmethod
+    def _cut(cls, settings: RadialSettings, views: list[Face], other: Face) -> "Comparison":
         return cls(settings, views, other, [settings.fan(view) for view in views], settings.fan(other))
+
+    def with_curves(self, count: int) -> "Comparison":
+        """Of the faces as they lie now."""
+        return self._cut(replace(self.settings, curves=count), self.views, self.other)
 
     @lazy
     def distances(self) -> Array:
         """In radians for each pair of curves, one view after another; NaN where a pair does not count."""
         return self.settings.pair_distances(self.fans, self.other_fan)
+
+    def omissions(self) -> list[str]:
+        """Why each pair does not count; empty for one that does."""
+        everyone = replace(self.settings, share=1.0).pair_distances(self.fans, self.other_fan)
+        query = ~np.concatenate([fan.usable for fan in self.fans])
+        other = ~np.tile(self.other_fan.usable, len(self.fans))
+        causes = {
+            "both failed": query & other,
+            "first failed": query,
+            "second failed": other,
+            "too little overlap": np.isnan(everyone),
+            "among the worst": np.isnan(self.distances),
+        }
+        return list(np.select(list(causes.values()), list(causes), "").tolist())
 
     @property
     def distance(self) -> float:

@@ -5,11 +5,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from facecore.arrays import Array, NamedArrays
+from facecore.features.radial.preprocessing import Preprocessing
 from facecore.geometry.closest import ClosestGrid
 from facecore.geometry.icp import IcpSettings, Target, icp
 from facecore.geometry.relief import Relief
 from facecore.geometry.transforms import scaling
 from facecore.memo import lazy
+from facecore.pose.verdict import Pose
 
 RIGID = IcpSettings(first_tolerance_mm=3, last_tolerance_mm=1, steps=15)
 SCALING = replace(RIGID, scale=True)
@@ -28,6 +30,10 @@ class Face:
     def of(cls, description: NamedArrays) -> "Face":
         relief = Relief(description["ranges"], description["filled"], description["roughness"])
         return cls(relief, float(description["size"]), bool(description["size_known"]))
+
+    @classmethod
+    def prepared(cls, preprocessing: Preprocessing, pose: Pose) -> "Face":
+        return cls(preprocessing.face, pose.size, pose.size_known)
 
     def description(self) -> NamedArrays:
         layers = {name: getattr(self.relief, name) for name in ("ranges", "filled", "roughness")}

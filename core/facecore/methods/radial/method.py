@@ -1,7 +1,7 @@
 """A run of the radial-curve method."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Literal
 
 from facecore.arrays import Array, NamedArrays
@@ -46,10 +46,11 @@ class Radial(RadialSettings):
     def inspect(self, preprocessing: Preprocessing) -> Inspection:
         """Quick enough for a slider. The preprocessing may be any run's with the same `smoothing_mm`."""
         curves = cut(preprocessing.face, self.curves)
-        return Inspection(preprocessing, curves, qualities(curves, self))
+        judged = (replace(each, kept=each.kept or not self.filtered) for each in qualities(curves, self))
+        return Inspection(preprocessing, curves, tuple(judged))
 
     def describe(self, subject: Subject) -> NamedArrays:
-        return Face(self.preprocess(subject).face, subject.pose.size, subject.pose.size_known).description()
+        return Face.prepared(self.preprocess(subject), subject.pose).description()
 
     def prepare(self, descriptions: Sequence[NamedArrays], *, adapt: bool) -> RadialGallery:
         return RadialGallery(descriptions, self)
