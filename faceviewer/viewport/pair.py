@@ -82,9 +82,9 @@ class PairView(QWidget):
         if surface and len(surface.points) and self.query.display:
             scale = SIGNED_GAPS if (surface.gaps < 0).any() else GAPS
             self.query.set_field(scale, partial(_spread, surface, self.query.display))
-        else:
+        elif self.query.scale:
             self.query.set_field(None)
-        self.other.set_field(_scale_of(curves) if curves else None)
+        self.other.scale = scale_of(curves) if curves else None  # only a legend, so no mesh is drawn again
         self._marks.update()
 
     def _plot_coefficients(self) -> None:
@@ -103,10 +103,10 @@ class PairView(QWidget):
     def _paint_curves(self, view: Viewport, painter: QPainter) -> None:
         if curves := self._drawable.curves:
             lines = curves.on_query if view is self.query else curves.on_other
-            paint_curves(painter, view, lines, curves.distances, _scale_of(curves), key=view is self.query)
+            paint_curves(painter, view, lines, curves.distances, scale_of(curves), key=view is self.query)
 
 
-def _scale_of(curves: PairedCurves) -> ColourScale:
+def scale_of(curves: PairedCurves) -> ColourScale:
     widest = np.nanmax([WIDEST_CURVE_RADIANS, *curves.distances])
     return ColourScale("Curve distance, radians", 0, float(np.ceil(10 * widest) / 10), RISING)
 

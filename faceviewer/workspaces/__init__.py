@@ -10,6 +10,7 @@ ICONS = {  # by title, in the order of the rail
     "Library": "view-grid-outline",
     "Landmark": "map-marker-multiple-outline",
     "Align": "axis-arrow",
+    "Features": "flower-outline",
     "Model": "head-cog-outline",
     "Retrieve": "face-recognition",
     "Evaluate": "chart-line",

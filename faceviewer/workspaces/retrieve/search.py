@@ -106,7 +106,9 @@ class Search(QObject):
         except FaceError as error:
             raise FaceError(f"{error}, then choose it with File ▸ Use a Trained Model") from error
         own = settings.automatic != self._session.settings.automatic
-        states, self._query_state = {item: _state(item, own) for item in gallery}, _state(query, own)
+        # A name may have come to stand for another setting.
+        states: dict[Item, object] = {item: (method, _state(item, own)) for item in gallery}
+        self._query_state = _state(query, own)
         if states != self._gallery or not (self.prepared or self._preparing.running):
             self._prepare(states, settings, own)
         elif not self.prepared:

@@ -90,6 +90,7 @@ class RetrieveWorkspace(Workspace):
         return self.active and self.arrivals.offer(paths)
 
     def take_scan(self, item: Item, choice: str) -> None:
+        self.panel.list_methods()
         self.panel.method.setCurrentText(choice)
         self._detour = None
         self.session.select(item)

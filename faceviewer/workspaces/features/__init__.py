@@ -1,0 +1,1 @@
+"""What salient points and radial curves see on a scan, and what they throw away."""
