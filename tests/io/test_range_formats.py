@@ -111,7 +111,7 @@ def test_pcd_gives_its_points_and_colours(save, content):
 
 FAULTS = [
     ("a.abs", frgc(rows=7), "cut off"),
-    ("a.abs", frgc(rows=5), "more than"),
+    ("a.abs", frgc(rows=5), "declares only"),
     ("a.abs", frgc(rows=10**6), "cut off"),
     ("a.abs", frgc(rows=10**9), "the limit is"),
     ("a.abs", frgc().replace("1.5", "l.5"), "'l.5' where a number belongs"),

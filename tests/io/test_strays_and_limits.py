@@ -113,6 +113,6 @@ def test_large_texts_are_counted_before_they_are_parsed(save, refusal, monkeypat
 def test_endless_lines_and_lists_are_refused(save):
     with pytest.raises(BadFileError, match="the limit"):
         list(read_table(save("a.csv", "x,y\n" + "," * 3_000_000), ["x"]))
-    for name, content in {"a.pts": "1\n" * 300_001, "a.ljson": "[" + "0," * 3_000_001}.items():
+    for name, content in {"a.pts": "1\n" * 300_001, "a.ljson": "[" + "0," * 4_000_001}.items():
         with pytest.raises(BadFileError, match="the limit"):
             read_landmarks(save(name, content))

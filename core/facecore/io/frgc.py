@@ -9,7 +9,7 @@ from facecore.errors import FaceError
 from facecore.io.archives import read_unpacked
 from facecore.io.causes import check_count, check_promise, cut_off
 from facecore.io.grids import grid_triangles, numbered
-from facecore.io.lines import parse_numbers
+from facecore.io.lines import count_words, parse_numbers
 from facecore.io.surface import assemble
 from facecore.scan import Scan
 
@@ -26,9 +26,8 @@ def read_abs(path: Path, appearance: bool) -> Scan:
     if 8 * rows * columns > len(data):
         raise cut_off(f"its header promises {rows:,} × {columns:,} cells in {len(data):,} bytes")
     text = data[header.end() :].replace(b";", b" ")
-    values = parse_numbers(text if b"." in text else text.replace(b",", b"."), most=4 * rows * columns)
-    check_promise(4 * rows * columns, len(values), "numbers")
-    planes = values.reshape(4, rows, columns)
+    check_promise(4 * rows * columns, count_words(text), "numbers")
+    planes = parse_numbers(text if b"." in text else text.replace(b",", b".")).reshape(4, rows, columns)
     valid = (planes[0] != 0) & np.isfinite(planes).all(axis=0)
     vertices = planes[1:, valid].T
     return assemble(vertices, grid_triangles(numbered(valid), vertices))

@@ -17,7 +17,8 @@ from facecore.io.ragged import Ragged
 SPACE, NEWLINE = b" \n"
 BATCH = 8192  # lines parsed at a time: few enough that other threads hardly wait
 HEAD_BYTES = 1 << 16  # enough for any header
-_PIECE = re.compile(rb"(?s).{1,500000}\S*")
+_PIECE_BYTES = 1 << 18
+_PIECE = re.compile(rb"(?s).{1,%d}\S*" % _PIECE_BYTES)
 _PLAIN_SPACING = bytes.maketrans(b"\r\t\v\f", b"\n   ")
 _COMMENT = re.compile(rb"#.*")
 
@@ -106,13 +107,20 @@ class Lines:
         return cut_off(cause) if self[index : index + 1].ends_mid_line else FaceError(cause)
 
 
-def parse_numbers(text: bytes, most: int) -> Array:
+def count_words(text: bytes | memoryview) -> int:
+    """A hundred times as fast as parsing them."""
+    characters, count = np.frombuffer(text, np.uint8), 0
+    for start in range(0, len(characters), _PIECE_BYTES):
+        gaps = characters[start : start + _PIECE_BYTES + 1] <= SPACE
+        count += int(np.count_nonzero(gaps[1:] > gaps[:-1]))
+    return count + bool(len(characters) and characters[-1] > SPACE)
+
+
+def parse_numbers(text: bytes) -> Array:
     """Numbers parted by any white space, wherever the lines break."""
-    values, count = [np.empty(0)], 0
+    values = [np.empty(0)]
     for piece in _PIECE.finditer(text):
         words = piece[0].split()
-        if (count := count + len(words)) > most:
-            raise FaceError(f"holds more than the {most:,} numbers that it may")
         try:
             values.append(np.array(words, np.float64))
         except ValueError:

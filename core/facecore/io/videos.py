@@ -14,6 +14,7 @@ from facecore.io.progress import Progress, unwatched
 
 VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv", ".gif")
 KEPT_BYTES, KEPT_FRAMES = 100_000_000, 30
+MAX_PIXELS = 40_000_000  # 8K has 33 million
 NEAR = 50  # frames that are quicker to decode than to seek past
 _UNDECODABLE = "is not a video that can be decoded, or is cut off or damaged"
 
@@ -42,6 +43,10 @@ class Video:
         self._rewind()
         self.rate = self._capture.get(cv2.CAP_PROP_FPS)
         pixels = self._capture.get(cv2.CAP_PROP_FRAME_WIDTH) * self._capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
+        if pixels > MAX_PIXELS:
+            raise BadFileError(
+                path, f"has frames of over {MAX_PIXELS // 10**6} megapixels, which is the limit"
+            )
         self._room = int(min(KEPT_BYTES / max(3 * pixels, 1) + 1, KEPT_FRAMES))
         promised = int(self._capture.get(cv2.CAP_PROP_FRAME_COUNT))
         while self._capture.grab():

@@ -7,8 +7,8 @@ import numpy as np
 
 from facecore.arrays import Array
 from facecore.errors import FaceError
-from facecore.io.causes import MAX_COUNT, cut_off
-from facecore.io.lines import parse_numbers
+from facecore.io.causes import check_count, cut_off
+from facecore.io.lines import count_words, parse_numbers
 
 MAX_WORDS = 200_000  # a list of numbers is one word; a scan has dozens
 
@@ -32,13 +32,13 @@ class Node:
         return self.fields.get(name) == [b"FALSE"]
 
     def indices(self, name: str) -> Array:
-        return parse_numbers(b" ".join(self.fields.get(name, ())).replace(b",", b" "), most=4 * MAX_COUNT)
+        return parse_numbers(b" ".join(self.fields.get(name, ())).replace(b",", b" "))
 
     def numbers(self, name: str, *default: float) -> Array:
         text = b" ".join(self.fields.get(name, ()))
         if b"." not in text and _has_decimal_commas(text[:10_000]):
             text = re.sub(rb"(?<=\d),(?=\d)", b".", text)
-        values = parse_numbers(text.replace(b",", b" "), most=3 * MAX_COUNT)
+        values = parse_numbers(text.replace(b",", b" "))
         if default and len(values) not in (0, len(default)):
             raise FaceError(f"a {self.kind}'s {name} has {len(values)} numbers, not {len(default)}")
         return values if len(values) else np.array(default, float)
@@ -58,6 +58,7 @@ def _has_decimal_commas(text: bytes) -> bool:
 
 def parse_nodes(text: bytes) -> Node:
     """Fields are told from nodes by what follows them, so no node's definition need be known."""
+    _check_lists(text)
     words = _words(_COMMENT.sub(rb"\1", text))
     above, named, values = [Node("Group")], dict[bytes, Node](), list[bytes]()
     for at, word in enumerate(words):
@@ -80,6 +81,23 @@ def parse_nodes(text: bytes) -> Node:
     if len(above) > 1:
         raise cut_off(f"it ends within a {above[-1].kind:.40} node")
     return above[0]
+
+
+def _check_lists(text: bytes) -> None:
+    """Refuse a long list that is past the limits, before the slow work of parsing it."""
+    start = 0
+    for _ in range(MAX_WORDS):
+        start = text.find(b"[", start) + 1
+        if not start:
+            return
+        before = text[max(start - 100, 0) : start - 1].rstrip()
+        is_points = before.endswith(b"point") and b"TextureCoordinate" not in before
+        if is_points or before.endswith(b"coordIndex"):
+            end = text.find(b"]", start)
+            if end < 0:
+                raise cut_off("it ends within a list of numbers")
+            count, start = count_words(memoryview(text)[start:end]), end
+            check_count(points=count // 3 * is_points, triangles=count // 4, verb="has about")
 
 
 def _words(text: bytes) -> list[bytes]:

@@ -15,7 +15,7 @@ import numpy as np
 from facecore.arrays import Array, NamedArrays
 from facecore.errors import FaceError
 from facecore.io.causes import check_count, cut_off
-from facecore.io.lines import HEAD_BYTES
+from facecore.io.lines import HEAD_BYTES, count_words
 from facecore.io.ragged import Ragged
 from facecore.io.surface import NO_TRIANGLES, assemble, fans, unstrip
 from facecore.scan import Scan
@@ -43,7 +43,7 @@ def read_vtk(path: Path, appearance: bool) -> Scan:
     if header[2].upper() == b"ASCII":
         body = body.replace(b"\r", b"\n").replace(b"\t", b" ").replace(b";", b" ") + b"\n"
         body = body if b"." in body else body.replace(b",", b".")
-    _check_claims(body, len(body))
+    _check_claims(body, count_words(body) if header[2].upper() == b"ASCII" else len(body))
     version = b" ".join(header[1].replace(b",", b".").split())
     return _scan(_read("scan.vtk", b"%s\nscan\n%s\nDATASET %s" % (version, header[2], header[3]), body))
 
@@ -75,12 +75,12 @@ def _head(path: Path) -> bytes:
         return file.read(HEAD_BYTES)
 
 
-def _check_claims(body: bytes, size: int) -> None:
-    """VTK sets memory aside for whatever a section claims."""
+def _check_claims(body: bytes, room: int) -> None:
+    """VTK sets memory aside for whatever a section claims. There is room for so many numbers at most."""
     for section, first, second in _COUNTS.findall(body):
         count, name = int(first), section.decode().lower()
-        if max(count, int(second or 0)) > size:
-            raise cut_off(f"it promises {max(count, int(second or 0)):,} {name:.40} in {size:,} bytes")
+        if max(count * (3 if name == "points" else 1), int(second or 0)) > room:
+            raise cut_off(f"it promises {count:,} {name:.40}, which is more than it holds")
         check_count(
             points=count * (name == "points"), triangles=(count - 1) * (name in ("polygons", "cells"))
         )

@@ -65,6 +65,16 @@ def test_the_corners_of_bu_3dfe_outlines_get_standard_names(save, sides):
     assert np.allclose(positions(beside), [PLACES[name] for name in beside])
 
 
+@pytest.mark.parametrize("suffix", [".fcsv", ".pts", ".tps"])
+@pytest.mark.parametrize("separator", [";", "\t"])
+def test_rows_may_have_a_title_and_a_spreadsheet_s_separators(tmp_path, save, suffix, separator):
+    write_landmarks(path := tmp_path / f"a{suffix}", read_landmarks(save("a.lm3", lm3("left"))))
+    clean = positions(read_landmarks(path)[0].landmarks)
+    text = path.read_text().replace("," if suffix == ".fcsv" else " ", separator).replace(".", ",")
+    (specimen,) = read_landmarks(save(path.name, f"My study\n\n{text}{separator * 3}\n"))
+    assert np.array_equal(positions(specimen.landmarks), clean)
+
+
 def test_cuts_show_and_neither_is_written(tmp_path, save):
     for name, text in ("a.lm3", lm3("left")), ("a.bnd", bnd("l", "r")):
         with pytest.raises(BadFileError, match="cut off"):

@@ -9,7 +9,7 @@ import numpy as np
 from facecore.arrays import Array
 from facecore.errors import FaceError
 from facecore.io.causes import check_promise
-from facecore.io.landmarks.specimen import Specimen
+from facecore.io.landmarks.specimen import Specimen, check_points
 from facecore.io.landmarks.text import parse_position, read_lines
 from facecore.landmarks import STANDARD, Point, Position, position_of
 
@@ -50,6 +50,7 @@ def read_lm3(path: Path) -> list[Specimen]:
     lines = list(dropwhile(lambda line: not counted.match(line[1]), lines))
     if not (lines and (count := counted.match(lines[0][1]))):
         raise FaceError("is not a Bosphorus landmark file: no line counts its landmarks")
+    check_points(int(count[1]))
     check_promise(2 * int(count[1]), len(lines) - 1, "lines of names and positions")
     names = [" ".join(_words(line)) for _, line in lines[1::2]]
     places = [parse_position(_words(line), f"line {number}") for number, line in lines[2::2]]
@@ -75,11 +76,12 @@ def read_bnd(path: Path) -> list[Specimen]:
     """BU-3DFE: 83 rows of a vertex's number and position, outline by outline."""
     lines = ((number, words) for number, line in read_lines(path) if (words := _words(line)))
     rows = dropwhile(lambda row: not re.fullmatch(r"[-\d.,e+]+", "".join(row[1]), re.IGNORECASE), lines)
-    places = np.array([parse_position(words[1:], f"line {n}") for n, words in rows if words[0][0] != "#"])
-    if len(places) != (count := sum(_BU_OUTLINES.values())):
+    points = [(number, words[1:]) for number, words in rows if not words[0].startswith("#")]
+    if len(points) != (count := sum(_BU_OUTLINES.values())):
         raise FaceError(
-            f"is cut off or is not a BU-3DFE landmark file: it has {len(places)} points, not {count}"
+            f"is cut off or is not a BU-3DFE landmark file: it has {len(points):,} points, not {count}"
         )
+    places = np.array([parse_position(words, f"line {number}") for number, words in points])
     outlines = dict(zip(_BU_OUTLINES, np.split(places, np.cumsum(list(_BU_OUTLINES.values())))))
     middle = {name: outline.mean(axis=0) for name, outline in outlines.items()}
     up = (middle["left eye"] + middle["right eye"]) / 2 - middle["mouth"]

@@ -9,7 +9,7 @@ from pathlib import Path
 from facecore.errors import FaceError
 from facecore.io.landmarks.description import describe, described
 from facecore.io.landmarks.space import UNTAGGED, Space
-from facecore.io.landmarks.specimen import Entry, Specimen
+from facecore.io.landmarks.specimen import Entry, Specimen, check_points
 from facecore.io.landmarks.text import one_line, parse_position, read_lines, spelled, write_lines
 from facecore.landmarks import Point
 
@@ -22,12 +22,18 @@ _SPACES: dict[str, Space] = {"LPS": "LPS", "RAS": "RAS", "0": "RAS", "1": "LPS"}
 
 def read_fcsv(path: Path) -> list[Specimen]:
     lines = read_lines(path)
+    lines = lines[next((at for at, (_, line) in enumerate(lines) if _opens(line)), 0) :]  # below any title
     # A spreadsheet may have put quotes around the comments, and separators after them.
     comments = "\n".join(line for _, line in lines if _is_comment(line)).lower()
     versioned = "markups fiducial file version" in comments
-    rows = [(number, line) for number, line in lines if line.strip(",") and not _is_comment(line)]
+    rows = [(number, line) for number, line in lines if line.strip(",;\t") and not _is_comment(line)]
+    check_points(len(rows))
     entries = (_entry(line, f"line {number}", versioned) for number, line in rows)
     return [Specimen.of(entries, space=_space(comments))]
+
+
+def _opens(line: str) -> bool:
+    return _is_comment(line) or bool(re.search(r"[,;\t] *-?\d", line))
 
 
 def _is_comment(line: str) -> bool:
@@ -44,16 +50,16 @@ def _space(comments: str) -> Space | None:
 
 
 def _entry(line: str, where: str, versioned: bool) -> Entry:
+    separator = "," if line.count(",") >= _LABEL else max(",;\t", key=line.count)  # as a spreadsheet saved it
     try:
-        fields = [field.strip() for field in next(csv.reader([line], skipinitialspace=True, strict=True))]
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
+        fields = [cell.strip() for cell in cells]
     except csv.Error as error:
         raise FaceError(f"{where}: {error}") from error
     if not versioned and len(fields) == _SLICER_3_FIELDS:
         return fields[0], Point(parse_position(fields[1:4], where))
     if len(fields) <= _LABEL:
-        raise FaceError(
-            f"{where} is cut off, or not parted by commas: it has {len(fields)} of Slicer's 14 fields"
-        )
+        raise FaceError(f"{where} is cut off: it has {len(fields)} of Slicer's 14 fields")
     fields += [""] * _STATUS
     placed = fields[_STATUS] in ("", _DEFINED) and any(fields[1:4])  # other rows keep stale numbers
     position = parse_position(fields[1:4], where) if placed else None

@@ -6,7 +6,7 @@ from pathlib import Path
 from facecore.errors import FaceError
 from facecore.io.landmarks.description import describe, described
 from facecore.io.landmarks.space import UNTAGGED, Space
-from facecore.io.landmarks.specimen import Entry, Specimen
+from facecore.io.landmarks.specimen import Entry, Specimen, check_points
 from facecore.io.landmarks.text import member, parse_position, read_json, write_json
 from facecore.landmarks import Point, position_of
 
@@ -40,6 +40,7 @@ def _point_list(markup: object) -> Specimen:
     if system.upper() not in _SPACES:
         raise FaceError(f"has the coordinate system {system!r:.40}, not LPS or RAS")
     controls = member(markup, "controlPoints", list, [])
+    check_points(len(controls))
     return Specimen.of(
         (_entry(control, n) for n, control in enumerate(controls, 1)), space=_SPACES[system.upper()]
     )

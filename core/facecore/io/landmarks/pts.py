@@ -16,7 +16,9 @@ _UNSAFE = re.compile(r"""[\s%#"']""")  # to programs that split a row into words
 
 
 def read_pts(path: Path) -> list[Specimen]:
-    (_, first), *lines = read_lines(path)
+    lines = [(number, bare) for number, line in read_lines(path) if (bare := line.rstrip("; \t"))]
+    start = next((at for at, (_, line) in enumerate(lines) if line.lower().startswith("version")), 0)
+    (_, first), *lines = lines[start:]  # below any title
     if first.lower().startswith(("version:", "n_points")):
         raise FaceError("holds 2D points on a picture (iBUG), not 3D points on a scan")
     if first.isdecimal():
@@ -34,7 +36,7 @@ def read_pts(path: Path) -> list[Specimen]:
 
 
 def _entry(row: str, where: str) -> Entry:
-    name, *words = row.rsplit(maxsplit=3)
+    name, *words = row.rsplit(";" if row.count(";") >= 3 and len(row.split()) < 4 else None, maxsplit=3)
     position = None if words == ["NA"] * 3 else parse_position(words, where)
     return unquote(name), Point(None if position == _MISSING else position)
 

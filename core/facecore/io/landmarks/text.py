@@ -14,7 +14,7 @@ from facecore.landmarks import Position, position_of
 
 MAX_BYTES = 100_000_000
 MAX_LINES = 300_000
-MAX_JSON_VALUES = 3_000_000
+MAX_JSON_VALUES = 4_000_000
 MAX_COORDINATE = 1e12  # far beyond any scan, and far from overflow
 
 
@@ -63,8 +63,9 @@ def one_line(text: str) -> str:
 
 
 def read_json(path: Path) -> Any:
-    if (text := read_text(path)).count(",") > MAX_JSON_VALUES:
-        raise FaceError(f"has more than {MAX_JSON_VALUES:,} values, which is the limit")
+    text = read_text(path)
+    if text.count(",") + 5 * text.count("[") > MAX_JSON_VALUES:  # a list costs as much as several numbers
+        raise FaceError("holds far more values than landmarks need, which is past the limit")
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:

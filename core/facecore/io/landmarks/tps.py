@@ -45,13 +45,17 @@ def _records(path: Path) -> Iterator[list[_Block]]:
             if record:
                 yield record
             record = []
+        elif not record and not keyed and line[0].isalpha():
+            continue  # a title
         elif not record:
             raise FaceError(f"is not a TPS file: line {number} should start with 'LM3='")
         if keyed:
             record.append(_Block(f"line {number}", keyed[1].upper(), keyed[2]))
-        else:
-            record[-1].rows.append((f"line {number}", line.split()))
+        elif words := line.replace(";", " ").split():
+            record[-1].rows.append((f"line {number}", words))
             check_points(len(record[-1].rows))
+    if not record:
+        raise FaceError("is not a TPS file: no line starts with 'LM3='")
     yield record
 
 
