@@ -10,9 +10,11 @@ import numpy as np
 from facecore.annotation.schemes import load_scheme
 from facecore.arrays import Array
 from facecore.errors import BadFileError, FaceError
+from facecore.io.photos import is_photo
 from facecore.landmarks import Landmarks
 from facecore.methods import DEFAULT_METHOD, Method
 from facecore.methods.files import load_method
+from facecore.methods.protocol import Kind
 from facecore.model.files import check_replaceable
 from facecore.pose.verdict import Pose
 from facecore.project import training
@@ -96,10 +98,9 @@ def rank(
     if top is not None and top < 1:
         raise FaceError(f"top must be 1 or more, not {top}")
     chosen = load_method(method) if isinstance(method, str | Path) else method
-    batch, asked = _prepare(options, queries)
-    known = Options(**options).corrected(_entries(gallery))
-    index = Index(known, chosen, batch, adapt=adapt)
-    return list(index.rank(asked, top))
+    given = Options(**options)
+    asked, known = (given.corrected(_entries(side, chosen.accepts)) for side in (queries, gallery))
+    return list(Index(known, chosen, given.batch(_Warner()), adapt=adapt).rank(asked, top))
 
 
 def evaluate(
@@ -111,7 +112,8 @@ def evaluate(
     lists = read_rankings(Path(rankings)) if isinstance(rankings, str | Path) else list(rankings)
     listed, names = {match.name for ranking in lists for match in ranking.matches}, None
     if gallery is not None:
-        names = [entry.name for entry in _entries(gallery) if entry.name in listed or _readable(entry)]
+        entries = _entries(gallery, "photographs" if any(is_photo(Path(n)) for n in listed) else "scans")
+        names = [entry.name for entry in entries if entry.name in listed or _readable(entry)]
     everyone = sorted({*(names or listed), *(ranking.query for ranking in lists)})
     people = Labels(labels.items()) if isinstance(labels, Mapping) else load_labels(labels, everyone)
     return measures.evaluate(lists, people, names)
@@ -131,13 +133,13 @@ def _prepare(keywords: Keywords, scans: Sources) -> tuple[Batch, list[Entry]]:
     return options.batch(_Warner()), options.corrected(_entries(scans))
 
 
-def _entries(sources: Sources) -> list[Entry]:
+def _entries(sources: Sources, preferred: Kind = "scans") -> list[Entry]:
     """Files go by their relative paths, a mapping's items by their keys, and other scans by their places."""
     if isinstance(sources, Mapping):
         return [Entry(str(name), _loaded(source)) for name, source in sources.items()]
     listed = [sources] if isinstance(sources, str | Path | Scan | np.ndarray) else list(sources)
     loaded = [_loaded(source) for source in listed]
-    entries, problems = find_entries(source for source in loaded if isinstance(source, Path))
+    entries, problems = find_entries((s for s in loaded if isinstance(s, Path)), preferred=preferred)
     if problems:
         raise problems[0]
     return entries + [Entry(str(i), source) for i, source in enumerate(loaded) if isinstance(source, Scan)]

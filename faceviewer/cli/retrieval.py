@@ -64,7 +64,8 @@ def rank(
             load_method(method),
         )
     with Run(context, options) as run:
-        asked, known = run.listed(queries, query_list), run.listed(gallery, gallery_list)
+        asked = run.listed(queries, query_list, chosen.accepts)
+        known = run.listed(gallery, gallery_list, chosen.accepts)
         index = Index(known, chosen, run.batch, adapt=not no_adapt)
         write_rankings(out, index.rank(asked, top))
         print(

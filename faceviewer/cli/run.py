@@ -43,17 +43,17 @@ class Run(Observer):
         if self._bad and kind is None:
             raise typer.Exit(1)
 
-    def entries(self, paths: Iterable[Path], kind: Kind | None = None) -> list[Entry]:
-        entries, problems = find_entries(paths, kind)
+    def entries(self, paths: Iterable[Path], preferred: Kind = "scans") -> list[Entry]:
+        entries, problems = find_entries(paths, preferred=preferred)
         for problem in problems:
             self.bad_file(problem)
         if not entries:
             raise typer.Exit(1)
         return self._options.corrected(entries)
 
-    def listed(self, path: Path, names: Path | None) -> list[Entry]:
+    def listed(self, path: Path, names: Path | None, preferred: Kind) -> list[Entry]:
         """Those at the path that a list of files names, or all of them."""
-        entries = self.entries([path])
+        entries = self.entries([path], preferred)
         if names:
             entries, missing = listed_in(names, ((absolute(e.path).as_posix(), e) for e in entries))
             for name in missing:

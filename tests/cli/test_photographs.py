@@ -97,3 +97,15 @@ def test_photographs_and_scans_each_need_their_own_methods(tmp_path):
     photo.with_suffix(".pts").unlink()
     with pytest.raises(BadFileError, match="no photographs with points"):
         facecore.rank(tmp_path, tmp_path, "photo-a")
+
+
+def test_a_folder_of_both_kinds_gives_each_method_its_own(tmp_path, run):
+    folder, ranks = tmp_path / "both", tmp_path / "ranks.csv"
+    for name in "ab":
+        write_photo(folder / f"{name}.png")
+        write_scan(folder / f"scan-{name}.ply", head(0))
+    write_photo(folder / "scan-a.png").with_suffix(".pts").unlink()  # a texture
+    assert run("rank", folder, folder, "--out", ranks, "--method", "photo-a", "--top", 1) == (0, "")
+    assert facecore.evaluate(ranks, {"a.png": "one", "b.png": "one"}, folder).map == 1
+    for method, names in ("photo-a", ["a.png", "b.png"]), ("icp", ["scan-a.ply", "scan-b.ply"]):
+        assert [ranking.query for ranking in facecore.rank(folder, folder, method)] == names

@@ -49,7 +49,9 @@ class Entry:
     def content(self) -> str:
         if isinstance(self.source, Path):
             return content_of(self.source)
-        return hashlib.sha256(self.source.vertices.tobytes() + self.source.triangles.tobytes()).hexdigest()
+        scan = self.source
+        numbers = scan.vertices.tobytes() + scan.triangles.tobytes()
+        return hashlib.sha256(numbers + b"sizeless" * scan.sizeless).hexdigest()
 
 
 def content_of(path: Path) -> str:
@@ -67,17 +69,20 @@ def _hash(path: Path, *stamp: int) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def find_entries(paths: Iterable[Path], kind: Kind | None = None) -> tuple[list[Entry], list[BadFileError]]:
+def find_entries(
+    paths: Iterable[Path], kind: Kind | None = None, *, preferred: Kind = "scans"
+) -> tuple[list[Entry], list[BadFileError]]:
     """Each scan once, named by its path below the folder that was given, and the paths that gave none.
 
-    Unless `kind` says which to look for, a folder with no scans gives its photographs, if any has points.
+    Unless `kind` says which to look for, a folder gives its scans, or its photographs if any has points;
+    one that holds both gives the `preferred` kind.
     Where two would share a name, the scans of their paths are named from the folder that holds them all.
     """
     found: dict[Path, tuple[str, Path, Path]] = {}
     problems = []
     for path in paths:
         try:
-            scans = _files(path, kind)
+            scans = _files(path, kind, preferred)
         except BadFileError as error:
             problems.append(error)
             continue
@@ -89,15 +94,23 @@ def find_entries(paths: Iterable[Path], kind: Kind | None = None) -> tuple[list[
     return [Entry(long_names.get(place, name), file) for place, (name, file, _) in found.items()], problems
 
 
-def _files(path: Path, kind: Kind | None) -> dict[str, Path]:
+def _files(path: Path, kind: Kind | None, preferred: Kind) -> dict[str, Path]:
     if kind != "photographs" and (scans := find_scans(path)):
-        return scans
+        return (preferred == "photographs" and _photographs_among(path, scans.values())) or scans
     photographs = {} if kind == "scans" else find_photos(path)
     if not photographs:
         raise BadFileError(path, f"holds no {kind or 'scans'}")
     if kind is None and not any(map(points_file, photographs.values())):
         raise BadFileError(path, "holds no scans, and no photographs with points beside them")
     return photographs
+
+
+def _photographs_among(path: Path, scans: Iterable[Path]) -> dict[str, Path]:
+    """None unless one has points. A picture with a scan's stem and no points is that scan's texture."""
+    stems = {scan.with_suffix("") for scan in scans}
+    pictures = find_photos(path).items() if path.is_dir() else ()
+    found = {name: file for name, file in pictures if points_file(file) or file.with_suffix("") not in stems}
+    return found if any(map(points_file, found.values())) else {}
 
 
 def absolute(path: Path) -> Path:
