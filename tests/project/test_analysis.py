@@ -1,8 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 
 import facecore
 from facecore.io import write_scan
 from facecore.landmarks import Point, Source
+from facecore.methods.fused import Fused
+from facecore.project.analysis import Analysis, Settings
 from facecore.project.batch import Batch
 from facecore.project.cache import Cache
 from facecore.project.entry import Entry
@@ -69,3 +73,18 @@ def test_imports_pair_by_folder_and_never_guess(tmp_path):
     paired, problems = pair_with_scans(files, entries)
     assert {entry: points.file for entry, points in paired.items()} == {entries[1]: files[0]}
     assert [p.cause for p in problems] == ["several open scans are named a", "no open scan is named b"]
+
+
+def test_a_subclass_neither_takes_nor_spoils_the_descriptions_of_its_parent():
+    class Mine(Fused):
+        def describe(self, subject):
+            return {"mine": np.zeros(1)}
+
+    analysis = Analysis(Entry("a", planted().scan), Settings())
+    for method, array in (Mine(), "mine"), (Fused(), "relief"), (Mine(), "mine"):
+        assert array in analysis.description(method)
+
+
+def test_a_scan_of_unknown_size_does_not_get_the_cached_pose_of_its_measured_twin():
+    poses = facecore.align([planted().scan, replace(planted().scan, sizeless=True)], jobs=1)
+    assert [pose.unit for pose in poses.values()] == ["mm", "arbitrary"]

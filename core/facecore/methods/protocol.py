@@ -1,7 +1,7 @@
 """What every recognition method offers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Protocol, TypeAlias, runtime_checkable
 
 from facecore.arrays import Array, NamedArrays
@@ -108,4 +108,7 @@ class Traits:
 
 
 def traits_of(method: Method) -> Traits:
-    return getattr(method, "traits", Traits())
+    """A subclass may describe in its own way, so it inherits all but the `describer`."""
+    traits = getattr(method, "traits", Traits())
+    own = "traits" in vars(type(method)) or "traits" in getattr(method, "__dict__", ())
+    return traits if own else replace(traits, describer=None)
