@@ -42,6 +42,12 @@ def test_a_cluster_ranks_as_threads_do_and_reports_the_same(address, tmp_path, m
     assert [imported for _, imported in found] == [False] * 8
 
 
+def test_a_bad_file_on_a_cluster_still_gives_its_warning(address, tmp_path):
+    (tmp_path / "empty.ply").touch()
+    with pytest.warns(facecore.SkippedScanWarning, match="is empty"):
+        facecore.align(tmp_path, scheduler=address)
+
+
 def entries(count):
     return [Entry(str(number), Scan(np.eye(3))) for number in range(count)]
 

@@ -31,9 +31,10 @@ def on_cluster(
     address: str, attempt: Callable[[Entry], Any], entries: Sequence[Entry], observer: Observer
 ) -> Iterator[Any]:
     """Results in order. What a worker that dies had in hand is done again by another."""
-    with _connected(address) as client, warnings.catch_warnings(action="ignore", category=UserWarning):
+    with _connected(address) as client:
         # As a task's result rather than scattered data, the parcel outlives the workers that hold it.
-        parcel = client.submit(bytes, _packed((attempt, list(entries), code_version())), pure=False)
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # Dask advises scattering
+            parcel = client.submit(bytes, _packed((attempt, list(entries), code_version())), pure=False)
         futures = (client.submit(_work, parcel, index, pure=False) for index in range(len(entries)))
         flying = deque(islice(futures, AHEAD))
         for entry in entries:
