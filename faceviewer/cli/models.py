@@ -16,6 +16,7 @@ from faceviewer.cli.options import (
     Scheduler,
     Units,
     check_folder,
+    check_table,
     usage,
 )
 from faceviewer.words import counted
@@ -65,11 +66,12 @@ def fit(
     poses: Poses = None,
 ) -> None:
     """Fit the model, and write meshes in dense correspondence with their coefficients."""
-    from facecore.project.fitting import fitting_method, write_fits
+    from facecore.project.fitting import FIRST_COLUMNS, TABLE, fitting_method, write_fits
     from facecore.project.options import Options
     from faceviewer.cli.run import Run
 
     check_folder(out)
+    check_table(out / TABLE, ",".join(FIRST_COLUMNS))
     with usage():
         options, chosen = (
             Options(units, model, init, jobs, not no_cache, project, poses, scheduler),

@@ -43,3 +43,16 @@ def test_fit_writes_meshes_that_correspond_and_lie_on_the_files(run, tmp_path, m
     assert gap(first) < min(0.25, gap(read_scan("out/fitted/a.ply")))
     rows = read_table(tmp_path / "out/coefficients.csv", ("file", "identity_1"))
     assert [row["file"] for row in rows] == ["a.ply", "more/b.ply"]
+
+
+def test_fit_replaces_its_own_results_and_nobodys_scans_or_tables(run, tmp_path, capsys):
+    assert [run("fit scans --out out") for _ in range(2)] == [0, 0]
+    theirs = tmp_path / "out/registered/a.ply"
+    write_scan(theirs, planted(1).scan)
+    assert run("fit scans --out out") == 1
+    assert "a.ply: is not an earlier fit" in capsys.readouterr().err
+    assert np.array_equal(read_scan(theirs).vertices, planted(1).scan.vertices)
+    theirs.unlink()
+    assert run("fit scans --out out") == 0
+    (tmp_path / "out/coefficients.csv").write_text("file,age\n")
+    assert run("fit scans --out out") == 2

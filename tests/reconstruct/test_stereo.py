@@ -151,6 +151,14 @@ def test_a_persons_landmarks_and_their_mesh_are_kept(anna, run, tmp_path):
     assert {path: path.read_text() for path in files} == files
 
 
+def test_a_scan_of_the_results_name_is_kept(anna, run, tmp_path):
+    (tmp_path / "out").mkdir()
+    (scan := tmp_path / "out" / "anna.ply").write_text("a scan")
+    status, said = run(anna)
+    assert (status, scan.read_text()) == (1, "a scan")
+    assert "anna.ply: is not an earlier result" in said
+
+
 def test_results_are_named_after_their_projects(tmp_path):
     for folder in "a/sparse/0", "a/sparse/1", "b/c.d", "e/sparse":
         (tmp_path / folder).mkdir(parents=True)

@@ -42,12 +42,16 @@ def mirrored_paths(entries: Iterable[Entry], folder: Path, suffix: str) -> dict[
     }
 
 
-def write_upright(path: Path, upright: Scan, pose: Pose) -> None:
-    """It replaces only an earlier upright copy: any other file may be a scan."""
-    if path.exists() and not has_comment(path, UPRIGHT_COPY):
+def check_mesh_replaceable(path: Path, comment: str, kind: str) -> None:
+    """A mesh replaces only one with the same comment in its header: any other file may be a scan."""
+    if path.exists() and not has_comment(path, comment):
         raise BadFileError(
-            path, "is not an earlier upright copy, and may be a scan: delete it to have it replaced"
+            path, f"is not an earlier {kind}, and may be a scan: delete it to have it replaced"
         )
+
+
+def write_upright(path: Path, upright: Scan, pose: Pose) -> None:
+    check_mesh_replaceable(path, UPRIGHT_COPY, "upright copy")
     write_scan(path, replace(upright, sizeless=pose.unit == ARBITRARY), UPRIGHT_COPY)
 
 

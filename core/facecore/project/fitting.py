@@ -18,10 +18,12 @@ from facecore.model.warp import register
 from facecore.project.analysis import Analysis
 from facecore.project.batch import Batch
 from facecore.project.entry import Entry
-from facecore.project.exports import mirrored_paths
+from facecore.project.exports import check_mesh_replaceable, mirrored_paths
 from facecore.scan import Scan
 
 KINDS = "fitted", "registered"
+TABLE, FIRST_COLUMNS = "coefficients.csv", ("file", "residual_mm")
+COMMENT = "a fit made by faceviewer"
 
 
 def fitting_method(name: str) -> Fits:
@@ -64,15 +66,18 @@ def write_fits(entries: Sequence[Entry], method: Fits, batch: Batch, folder: Pat
         if analysis.pose.matrix is None:
             batch.observer.no_face(analysis.entry, analysis.pose.verdict.reason)
             return {}
+        paths = [kind[analysis.entry] for kind in files]
+        for path in paths:
+            check_mesh_replaceable(path, COMMENT, "fit")
         fit = fit_of(analysis, method)
-        for paths, mesh in zip(files, meshes_of(fit, analysis.pose.matrix)):
-            write_scan(paths[analysis.entry], mesh)
+        for path, mesh in zip(paths, meshes_of(fit, analysis.pose.matrix)):
+            write_scan(path, replace(mesh, sizeless=analysis.scan.sizeless), COMMENT)
         return coefficients_of(fit)
 
     results = batch.run("Fitting", write, entries)
     rows = {entry.name: result for entry, result in results if isinstance(result, dict) and result}
-    columns = ["file", *next(iter(rows.values()), ())]
-    write_table(folder / "coefficients.csv", columns, ([name, *row.values()] for name, row in rows.items()))
+    columns = list(dict.fromkeys([*FIRST_COLUMNS, *next(iter(rows.values()), ())]))
+    write_table(folder / TABLE, columns, ([name, *row.values()] for name, row in rows.items()))
     return len(rows)
 
 

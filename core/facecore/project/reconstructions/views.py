@@ -14,13 +14,14 @@ from facecore.io.views import Camera, check_picture
 from facecore.project.analysis import Analysis, Settings
 from facecore.project.batch import Observer
 from facecore.project.entry import Entry, absolute
-from facecore.project.exports import check_replaceable, write_for_scan
+from facecore.project.exports import check_mesh_replaceable, check_replaceable, write_for_scan
 from facecore.project.reconstructions.request import Reconstructor, Request
 from facecore.reconstruct.stereo import Stereo, reconstruct
 from facecore.scan import Scan
 from facecore.units import ARBITRARY
 
 DEFAULT_JOBS = 2  # each model takes some hundreds of megabytes
+COMMENT = "a surface made by faceviewer from calibrated views"
 
 
 def stereo(request: Request) -> list[Path]:
@@ -29,6 +30,7 @@ def stereo(request: Request) -> list[Path]:
     def work(analysis: Analysis) -> Path:
         folder, path = analysis.entry.path, request.out / f"{analysis.entry.name}.ply"
         check_replaceable(path.with_suffix(".csv"), [])
+        check_mesh_replaceable(path, COMMENT, "result")
         mesh = reconstruct_folder(folder, batch.observer).mesh()
         write_mesh(path, mesh, batch.settings, batch.observer)
         return path
@@ -55,7 +57,7 @@ def write_mesh(path: Path, mesh: Scan, settings: Settings, observer: Observer) -
     analysis, file = Analysis(Entry(path.name, mesh, ARBITRARY), settings), Entry(path.name, path)
     landmarks = analysis.landmarks(load_scheme("26"))
     check_replaceable(path.with_suffix(".csv"), [landmarks])
-    write_scan(path, replace(mesh, sizeless=True))
+    write_scan(path, replace(mesh, sizeless=True), COMMENT)
     write_for_scan(path.with_suffix(".csv"), file, landmarks)
     if analysis.pose.matrix is None:
         observer.no_face(file, analysis.pose.verdict.reason)
