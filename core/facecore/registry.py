@@ -1,5 +1,6 @@
 """Named parts that users can add to, from a notebook or from another package."""
 
+from contextlib import suppress
 from functools import cached_property
 from importlib.metadata import EntryPoint, entry_points
 from typing import Generic, TypeVar
@@ -23,6 +24,14 @@ class Registry(Generic[Part]):
 
     def names(self) -> list[str]:
         return list(self._parts)
+
+    def loadable(self) -> list[Part]:
+        """Every part but those of broken packages."""
+        parts = []
+        for name in self._parts:
+            with suppress(FaceError):
+                parts.append(self[name])
+        return parts
 
     def __getitem__(self, name: str) -> Part:
         if name not in self._parts:

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from importlib.metadata import EntryPoint
 from pathlib import Path
 
 import numpy as np
@@ -7,15 +8,17 @@ import pytest
 from facecore import METHODS, BadFileError, FaceError, Scan
 from facecore.annotation.schemes import Scheme, SchemePoint
 from facecore.geometry.transforms import transform
+from facecore.io import Specimen, write_landmarks, write_scan
 from facecore.io.sections import read_sections, write_sections
-from facecore.landmarks import SCHEMES, positions
+from facecore.landmarks import SCHEMES, Source, positions
 from facecore.methods.coefficients import minkowski_weights
 from facecore.model.files import builtin_face, read_model, write_model
 from facecore.model.outliers import fit_robustly
 from facecore.project.analysis import Analysis, Settings
 from facecore.project.batch import Batch, Observer
 from facecore.project.entry import Entry
-from facecore.project.training import train
+from facecore.project.examples import annotated
+from facecore.project.training import every_learner, train
 from facecore.training.learners import MORPHABLE, ROBUST_PCA
 from faces import planted, trained
 
@@ -145,3 +148,39 @@ def test_the_minkowski_weights_are_the_papers():
     assert minkowski_weights(99) == pytest.approx(
         [sum(1 / (99 - j) for j in range(1, 100 - i)) for i in range(1, 100)]
     )
+
+
+def test_a_broken_package_does_not_stop_training(monkeypatch):
+    learners = every_learner()
+    monkeypatch.setitem(METHODS._parts, "broken", EntryPoint("broken", "no_such_package:run", "group"))
+    assert every_learner() == learners
+
+
+def test_a_learner_that_breaks_costs_only_its_own_section():
+    class Breaks:
+        section, version = "mine", 1
+
+        def study(self, example):
+            return {}
+
+        def learn(self, studies, face):
+            raise KeyError("typo")
+
+    result, _ = training([planted(person).entry(str(person)) for person in range(100, 103)], [Breaks()])
+    assert result.remarks[1:] == ["mine: not trained (KeyError('typo'))"]
+    assert len(result.model.trained_on) == 3
+
+
+def test_proposals_beside_a_scan_do_not_hide_a_persons_file(tmp_path):
+    write_scan(tmp_path / "a.ply", planted().scan)
+    points = planted().entry("a").landmarks
+    proposed = {name: replace(point, source=Source.PROPOSED) for name, point in points.items()}
+    write_landmarks(tmp_path / "a.csv", [Specimen("", proposed)])
+    write_landmarks(tmp_path / "a.pp", [Specimen("", points)])
+    assert list(annotated(Analysis(Entry("a", tmp_path / "a.ply"), Settings())).upright) == list(points)
+
+
+def test_copies_of_one_scan_make_no_model():
+    study = {"name": np.array("a"), "vertices": np.ones((4, 3))}
+    with pytest.raises(FaceError, match="copies of one"):
+        ROBUST_PCA.learn([study] * 3, builtin_face())

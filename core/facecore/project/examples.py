@@ -40,11 +40,12 @@ class Annotated:
 
 
 def annotated(analysis: Analysis) -> Annotated | None:
-    """From the project's points, or else from a file beside the scan. None if there are none."""
+    """From the project's points, or else the first file beside the scan that has any. None if none has."""
     entry = analysis.entry
     points = _confirmed(entry.landmarks)
-    if not points and isinstance(entry.source, Path) and (file := next(files_beside(entry.source), None)):
-        points = _confirmed(annotation_in(file, entry.source, analysis.scan, analysis.subject.mm_per_unit))
+    files = files_beside(entry.path) if isinstance(entry.source, Path) else iter(())
+    while not points and (file := next(files, None)):
+        points = _confirmed(annotation_in(file, entry.path, analysis.scan, analysis.subject.mm_per_unit))
     if not points:
         return None
     if (matrix := analysis.pose.matrix) is None:

@@ -81,7 +81,7 @@ def train(entries: Sequence[Entry], batch: Batch, learners: Sequence[Learner] | 
 
 
 def every_learner() -> list[Learner]:
-    every = (traits_of(METHODS[name]) for name in METHODS.names())
+    every = map(traits_of, METHODS.loadable())
     return list({one.section: one for t in every for one in (*t.learners, *t.optional_learners)}.values())
 
 
@@ -159,8 +159,8 @@ def _learn(
         return [f"{name}: not trained ({next(iter(refused))})"]
     try:
         sections[name] = {**learner.learn(own, face), "version": np.array(learner.version)}
-    except FaceError as error:
-        return [f"{name}: not trained ({error})"]
+    except Exception as error:  # one section's failure must not cost the others
+        return [f"{name}: not trained ({error if isinstance(error, FaceError) else repr(error)})"]
     left_out = [
         f"{name}: left out {', '.join(names) if len(names) <= 3 else f'{len(names)} scans'} ({cause})"
         for cause, names in refused.items()

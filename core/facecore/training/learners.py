@@ -47,6 +47,8 @@ class PcaLearner:
     def learn(self, studies: Sequence[NamedArrays], face: ShapeModel) -> NamedArrays:
         if len(studies) < FEWEST_SCANS:
             raise FaceError(f"it needs {FEWEST_SCANS} scans with the {len(self.landmarks)} standard points")
+        if len({study["vertices"].tobytes() for study in studies}) == 1:
+            raise FaceError("its scans are all copies of one")
         (mesh, anchors), shapes = self.reference(), np.array([study["vertices"] for study in studies])
         if self.mirrors:
             shapes = np.concatenate([shapes, mirrored(shapes, mesh.vertices)])
