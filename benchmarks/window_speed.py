@@ -120,7 +120,7 @@ def scroll_a_large_library(window: MainWindow, folder: Path) -> None:
     session.jobs.stop_titled()
     rest(window)
     for item, done in zip(session.items[10:], cycle(session.items[:10])):
-        item.pose, item.thumbnail = done.pose, done.thumbnail.copy()
+        item.pose, item.thumbnail = done.pose, done.thumbnail + item.name.encode()  # each its own
     window.workspace.labeller.from_folders()
     print(f"Labelling them all: longest stall {rest(window):.0f} ms")
     scroll("with thumbnails and labels")

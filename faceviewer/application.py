@@ -29,12 +29,13 @@ SLOW_IMPORTS = "facecore", "pyvista.plotting"  # they make no Qt object, so any 
 def create_window(options: "Options", bare: MainWindow | None = None, workspace: str = "") -> MainWindow:
     """By default, with the workspace that was last in front."""
     from facecore.project.project import Project
-    from faceviewer.shell.project_actions import usual_project
+    from faceviewer.shell.project_actions import sound, usual_project
     from faceviewer.shell.session import Session
 
     window = bare or MainWindow(read_preferences())
     preferences = window.preferences
-    project, remark = (Project(options.project), "") if options.project else usual_project(preferences)
+    folder = options.project
+    project, remark = (sound(Project(folder)), "") if folder else usual_project(preferences)
     session = Session(options, project, str(preferences.value("annotator", "")))
     window.furnish(session, workspaces.ICONS, workspaces.build)
     window.switch_to(workspace or str(preferences.value("workspace")))

@@ -4,6 +4,7 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from faceviewer.shell.theme import Theme
+from faceviewer.viewport.images import expand
 
 _LOOKS = {  # icon and colour
     "ok": ("check-circle", "good"),
@@ -45,11 +46,11 @@ def paint_line(painter: QPainter, line: QRect, text: str) -> None:
     painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, elided)
 
 
-def paint_thumbnail(painter: QPainter, area: QRect, theme: Theme, picture: QImage | None) -> None:
+def paint_thumbnail(painter: QPainter, area: QRect, theme: Theme, picture: QImage | bytes | None) -> None:
     paint_ground(painter, area, theme.colours.stage)
     if picture:
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.drawImage(area, picture)
+        painter.drawImage(area, expand(picture) if isinstance(picture, bytes) else picture)
 
 
 def paint_ground(painter: QPainter, area: QRect, colour: str) -> None:

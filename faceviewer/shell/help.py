@@ -42,7 +42,7 @@ def show_about(window: QWidget) -> None:
     )
     notes = (label(text, "muted") for text in (*CREDITS, f"Unexpected errors are logged in {log_file()}"))
     content = column(row(icon, name, spacing=14, stretch=name), *notes, None, spacing=12)
-    dialogs.present(window, "About faceviewer", content, QSize(520, 300))
+    dialogs.present(window, "About faceviewer", content, QSize(520, 250))
 
 
 def _keys(menu: QMenu, title: str) -> Iterator[tuple[str, str, str]]:

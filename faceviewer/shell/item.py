@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from PySide6.QtGui import QImage
-
 from facecore import BadFileError
 from facecore.pose.align import DEFAULT_INITIALISER
 from facecore.pose.verdict import Pose, Status
@@ -14,7 +12,7 @@ from facecore.project.work import Work
 from facecore.retrieval.labels import PERSON
 from facecore.retrieval.splits import SPLIT, Role, role_named
 from facecore.units import ARBITRARY
-from faceviewer.viewport.images import to_image
+from faceviewer.viewport.images import compress
 
 
 @dataclass(frozen=True)
@@ -23,7 +21,7 @@ class Findings:
 
     content: str
     pose: Pose
-    thumbnail: QImage
+    thumbnail: bytes
     error: tuple[float, float] | None
     automatic: Pose | None
 
@@ -31,7 +29,7 @@ class Findings:
     def of(cls, analysis: Analysis) -> "Findings":
         pose, error = analysis.pose, analysis.pose_error()
         automatic = analysis.pose_by(DEFAULT_INITIALISER) if error or analysis.entry.pose else None
-        return cls(analysis.content, pose, to_image(analysis.thumbnail), error, automatic)
+        return cls(analysis.content, pose, compress(analysis.thumbnail), error, automatic)
 
 
 @dataclass(eq=False)
@@ -42,7 +40,7 @@ class Item:
     pose: Pose | None = None
     error: tuple[float, float] | None = None  # of voting, in degrees and mm, where landmarks give the truth
     automatic: Pose | None = None  # voting's, where the error is known or the pose is a person's
-    thumbnail: QImage | None = None
+    thumbnail: bytes | None = None  # compressed
     problem: str = ""  # why the file cannot be used
     flags: dict[str, str] = field(default_factory=dict)  # on the annotator's points
 

@@ -43,10 +43,15 @@ def relabel(
 
     def store(found: tuple[dict[Record, Cells], list[str]]) -> None:
         records, problems = found
-        if session.edit(lambda project: project.set_labels(session.annotator, title, records), list(news)):
+
+        def stored() -> None:
             then()
             if problems:
                 session.problems.emit("These scans could not be read, and keep their old labels.", problems)
+
+        session.edit_many(
+            title, lambda p: p.set_labels(session.annotator, title, records), list(news), stored
+        )
 
     session.jobs.start_writing(identify, store, title)
 

@@ -7,6 +7,8 @@ from typing import TypeAlias
 
 from PySide6.QtCore import QObject
 
+from facecore import BadFileError
+from facecore.geometry.icp_steps import is_compiled
 from facecore.pose.comparison import difference
 from facecore.project.analysis import Analysis
 from facecore.project.project import with_work
@@ -17,6 +19,8 @@ from faceviewer.shell.session import Session
 from faceviewer.viewport.display import Display
 
 KEPT = 6
+LOADING = "Loading…"
+FIRST_RUN = "The first run compiles its inner loops, which takes up to half a minute.\nLater runs skip this."
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +80,8 @@ class Loader(QObject):
 
             def fail(error: Exception) -> None:
                 self._loads.pop(item, None)  # the share may be back next time
+                if isinstance(error, BadFileError) and item.pose and item is self._session.current:
+                    self._session.lost(item, error)
                 load.set_result(error)
 
             def arrive(loaded: Loaded) -> None:
@@ -126,7 +132,7 @@ class Follower(QObject):
         # A scan stays on show until its own next state is ready.
         if item is None or not (self._loader.ready(item) or (self.loaded and self.loaded.item is item)):
             self.loaded = None
-            self._show(None, "Loading…" if item else otherwise)
+            self._show(None, (LOADING if is_compiled() else FIRST_RUN) if item else otherwise)
         if item:
             self._loader.get(item, lambda result: self._receive(item, result))
 

@@ -22,13 +22,20 @@ from faceviewer.words import counted
 RECENT_FOLDERS = 8
 
 
+def sound(project: Project) -> Project:
+    """SQLite finds damage only where it reads, so read it all before relying on it."""
+    store = project.store
+    _ = project.scheme, store.records(), store.facts(), store.revision(), store.superseded()
+    return project
+
+
 def usual_project(preferences: QSettings) -> tuple[Project, str]:
     """The one last used or else, with a remark, the first default one that works."""
     default = default_project_folder()
     last, trouble = Path(str(preferences.value("project", default))), ""
     for folder in last, default, *(default.with_name(f"project-{number}") for number in range(2, 10)):
         try:
-            project = Project(folder, create=folder is not last or last == default)
+            project = sound(Project(folder, create=folder is not last or last == default))
             return project, trouble and f"{trouble}. It is left as it is, and new work goes to {folder}."
         except BadFileError as error:
             trouble = trouble or str(error)
@@ -100,7 +107,7 @@ class ProjectActions:
 
     def save_project_as(self) -> None:
         if folder := dialogs.choose_folder(self._window, "Choose a folder to copy the project to"):
-            self._session.project.store.copy_to(folder)
+            sound(self._session.project).store.copy_to(folder)
             self._use(Project(folder), keep_scans=True)
 
     def merge_project(self) -> None:
@@ -166,6 +173,7 @@ class ProjectActions:
             self._use(project, remark=remark)
 
     def _use(self, project: Project, *, keep_scans: bool = False, remark: str = "") -> None:
+        sound(project)
         self.in_demo = False
         self._banner(remark)
         self._session.use_project(project, keep_scans=keep_scans)
@@ -186,10 +194,10 @@ class ProjectActions:
         return answer in (elsewhere, again)
 
     def _move_work_to(self, folder: Path) -> None:
-        """If the old project is out of reach, what the window holds of it is carried over."""
+        """If the old project is damaged or out of reach, what the window holds of it is carried over."""
         session, old, remark = self._session, self._session.project, ""
         try:
-            old.store.copy_to(folder)
+            sound(old).store.copy_to(folder)
             project = Project(folder)
         except FaceError:
             project, records = Project(folder), {}

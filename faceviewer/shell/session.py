@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -24,6 +25,8 @@ from faceviewer.shell.analyser import Analyser
 from faceviewer.shell.item import Item
 from faceviewer.shell.jobs import Job, Jobs, Latest
 
+NO_WORK = Work()  # shared: thousands of empty ones would lengthen every garbage collection
+MANY = 300  # scans in one edit
 WATCH_MS = 2000  # between looks for another window's edits
 
 
@@ -98,7 +101,7 @@ class Session(QObject):
             kept = {
                 (i.name, i.entry.path): i for i in before if not any(map(i.entry.path.is_relative_to, given))
             }
-            return [kept.get((e.name, e.path)) or Item(e, works.get(e, Work())) for e in entries], problems
+            return [kept.get((e.name, e.path)) or Item(e, works.get(e, NO_WORK)) for e in entries], problems
 
         def opened(found: tuple[list[Item], list[BadFileError]]) -> None:
             if add and self.items is not before:  # the model has changed meanwhile, and their poses with it
@@ -160,14 +163,36 @@ class Session(QObject):
             except StoreError as error:
                 if not self.rescue(error):
                     return False
-        self._edits += 1
-        self._revision = self.project.store.revision() if up_to_date and len(items) == 1 else None
         if len(items) == 1:
+            self._edits += 1
+            self._revision = self.project.store.revision() if up_to_date else None
             self.set_work(items[0], self.project.work(items[0].entry))
         else:
-            self._watching.cancel()
-            self.refresh()
+            self._show_edit()
         return True
+
+    def edit_many(
+        self,
+        title: str,
+        change: Callable[[Project], object],
+        items: Sequence[Item],
+        then: Callable[[], object],
+    ) -> None:
+        """As `edit`, but in a job where it would hold up the window. `then` is called once it is stored."""
+
+        def edit_now(_: object = None) -> None:
+            if self.edit(change, items):
+                then()
+
+        def stored(_: object) -> None:
+            self._show_edit()
+            then()
+
+        if len(items) < MANY:
+            edit_now()
+        else:  # after a failure, the second try is the one that asks what to do
+            project = self.project
+            self.jobs.start(lambda _: change(project), stored, title=title, failed=edit_now).writes = True
 
     def replay(self, *, undo: bool) -> None:
         edits: list[Edit | None] = []
@@ -193,6 +218,11 @@ class Session(QObject):
         before, item.content = item.content, content
         if item.problem or before not in ("", content):
             self._analyser.renew(item)
+
+    def lost(self, item: Item, error: BadFileError) -> None:
+        """A scan that had been analysed cannot be read any more. `saw` takes it back."""
+        item.take(error)
+        self.item_changed.emit(item)
 
     def refresh(self) -> None:
         """Take in what other windows have stored."""
@@ -258,6 +288,11 @@ class Session(QObject):
         self._watch.stop()
         self.jobs.close()
 
+    def _show_edit(self) -> None:
+        self._edits, self._revision = self._edits + 1, None
+        self._watching.cancel()
+        self.refresh()
+
     def _opened(self, sources: list[Path], items: list[Item], problems: list[BadFileError]) -> None:
         if items:
             self._set_items(sources, items)
@@ -269,12 +304,15 @@ class Session(QObject):
         wanted = [str(self.current.entry.path)] if self.current else self.recall(f"place of {self.annotator}")
         self.sources, self.items, self._revision = sources, items, None
         self.library_changed.emit()
-        there = (i for i in items if str(i.entry.path) in wanted or self.project.id_of(i.entry) in wanted)
+        there = chain(
+            (i for i in items if str(i.entry.path) in wanted),
+            (i for i in items if i.work.points and self.project.id_of(i.entry) in wanted),  # it has moved
+        )
         self.select((wanted and next(there, None)) or next(iter(items), None))
         self.analyse()
 
     def _take_works(self, works: dict[Entry, Work]) -> None:
-        self._set_works({item: works.get(item.entry) or Work() for item in self.items})
+        self._set_works({item: works.get(item.entry, NO_WORK) for item in self.items})
 
     def _set_works(self, works: dict[Item, Work]) -> None:
         relabelled = False

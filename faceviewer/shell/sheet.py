@@ -15,7 +15,7 @@ from faceviewer.shell.theme import Theme
 @dataclass(frozen=True)
 class Card:
     title: str
-    picture: QImage | None
+    picture: QImage | bytes | None
     status: str
     detail: str
     lines: tuple[str, ...]

@@ -34,9 +34,10 @@ class Canvas(QtInteractor):
             self.add_light(light)
         # A texture belongs to one OpenGL context, so each canvas has its own.
         self._texture = pv.Texture(np.zeros((1, 1, 3), np.uint8), interpolate=True)
-        self._mapper = pv.DataSetMapper(pv.Sphere(radius=1e-3))
-        self._mapper.scalar_visibility = False
-        self._actor = pv.Actor(self._mapper)
+        # The full surface keeps its own mapper, or OpenGL would be sent all of it again after each turn.
+        self._full, self._light = (pv.DataSetMapper(pv.Sphere(radius=1e-3)) for _ in range(2))
+        self._full.scalar_visibility = False
+        self._actor = pv.Actor(self._full)
         self._actor.prop.interpolation = "gouraud"
         self._actor.prop.ambient = 0.17
         for twin in self._twins:
@@ -56,7 +57,8 @@ class Canvas(QtInteractor):
             shading.value in mesh.point_data,
             shading is Shading.TEXTURE and display.texture is not None,
         )
-        mapper, surface = self._mapper, self._actor.prop
+        mapper, surface = self._full if mesh is display.full else self._light, self._actor.prop
+        self._actor.SetMapper(mapper)
         mapper.SetInputData(mesh)
         mapper.scalar_visibility = coloured and not textured
         mapper.SetScalarModeToUsePointFieldData()

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 import pyvista as pv
-from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent, QNativeGestureEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
@@ -21,6 +21,8 @@ from faceviewer.viewport.fields import CURVATURE, ColourScale
 
 CLICK_PIXELS = 4  # a press that moves less than this is a click
 DEGREES_PER_PIXEL = 0.35
+HEAVY_TRIANGLES = 500_000  # with more, the stand-in shows for any movement, and not only for a drag
+REST_MS = 400
 
 
 class Tool(Protocol):
@@ -54,6 +56,8 @@ class Viewport(QWidget):
         self._pressed: QPointF | None = None
         self._last = QPointF()
         self._dragging = self._tool_drag = self._was_posed = False
+        self._resting = QTimer(self, singleShot=True, interval=REST_MS)
+        self._resting.timeout.connect(self.redraw)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setMinimumSize(120, 120)
@@ -73,7 +77,7 @@ class Viewport(QWidget):
     def set_camera(self, camera: Camera) -> None:
         if camera != self.camera:
             self.camera = camera
-            self._look()
+            self._moved()
             self.camera_changed.emit(camera)
 
     def set_shading(self, shading: Shading) -> None:
@@ -84,7 +88,7 @@ class Viewport(QWidget):
         """Move the scan."""
         self.placement = matrix
         self.canvas.place(matrix)
-        self._look()
+        self._moved()
 
     def set_field(self, scale: ColourScale | None, values_at: Callable[[Cloud], Array] | None = None) -> None:
         """Colour the scan by a function of points in the display's world, in place of its shading."""
@@ -94,7 +98,7 @@ class Viewport(QWidget):
         self.redraw()
 
     def redraw(self) -> None:
-        display, moving = self.display, self._dragging and not self._tool_drag
+        display, moving = self.display, self._resting.isActive() or (self._dragging and not self._tool_drag)
         self.canvas.renderer.set_background(self.theme.colours.stage)
         if self._painted is not None:
             self.canvas.draw(display, self._painted, Shading.PLAIN)
@@ -129,12 +133,13 @@ class Viewport(QWidget):
 
     def release(self) -> None:
         """Give back OpenGL's memory; call it when the window closes."""
+        self._resting.stop()
         self.canvas.close()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.canvas.setGeometry(self.rect())
         self.overlay.setGeometry(self.rect())
-        self._look()
+        self._moved()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed = self._last = event.position()
@@ -214,6 +219,13 @@ class Viewport(QWidget):
         curved = self.display and self.shading is Shading.CURVATURE and self.display.curvature is not None
         if self.scale or curved:
             captions.paint_scale(painter, self.rect(), self.theme.colours, self.scale or CURVATURE)
+
+    def _moved(self) -> None:
+        if self.display and self.display.full.n_cells > HEAVY_TRIANGLES:
+            self._resting.start()
+            self.redraw()
+        else:
+            self._look()
 
     def _look(self) -> None:
         self.canvas.look(self.camera, QPointF(self.width(), self.height()))

@@ -73,7 +73,7 @@ def test_running_again_keeps_the_last_run_and_saves_an_animation(start, demo, tm
     driver.press("Ctrl+R")
     assert playback.previous is first
     assert playback.run.errors[-1] < 0.6 < first.errors[-1]  # the same person fits better than the template
-    assert len(playback.plots[0].curves[1].yData) == first.steps + 1
+    assert len(playback.plots[0].shown[1].y) == first.steps + 1
 
     written = []
     workspace.watch.save_animation(tmp_path / "icp.gif", lambda: written.append(True))

@@ -140,9 +140,11 @@ def test_a_result_is_mended_in_align_and_ranked_again(start, scans, widths):
     workspace.use_method("widths")
     driver.settle()
     query, (result, _) = driver.session.current, workspace.cards.results[0]
+    driver.window.workspaces["Align"].initialiser.setCurrentText("manual")
     QTest.mouseClick(workspace.panel.mend_result, LEFT)
     driver.settle()
     assert (driver.window.workspace.title, driver.session.current) == ("Align", result)
+    assert driver.window.workspace.initialiser.currentText() == "voting"
     driver.window.switch_to("Retrieve")
     driver.settle()
     assert (driver.session.current, widths.prepared) == (query, 1)
