@@ -37,18 +37,18 @@ COLUMNS = {"curve": "Curve", "degrees": "Angle", "flag": "Flag", "value_mm": "Va
 class ProfilePlot(Plot):
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme, "From the nose's axis, mm", "Depth, mm")
-        self.key.anchor((1, 0), (1, 0))
+        self.key.anchor((0, 1), (0, 1), (4, -4))
         self.setRange(xRange=(0, RADIUS_MM), yRange=(-0.85 * RADIUS_MM, 0))  # fixed, so that curves compare
 
     def show_profiles(self, profiles: Sequence[Curve]) -> None:
-        if profiles or self.shown:
+        if list(map(_look, profiles)) != list(map(_look, self.shown)):
             self.show_curves(profiles)
         self.getPlotItem().setVisible(bool(profiles))
 
 
 class CurvesPage(FacePage):
     title, table_name = "Radial curves", "curves.csv"
-    columns, zoom = COLUMNS, 1.45
+    columns, zoom = COLUMNS, 1.6
     hint = "Click a curve, or a row, for its profile and why it passed or failed."
 
     def __init__(self, bench: Bench, surfaces: Surfaces) -> None:
@@ -105,7 +105,7 @@ class CurvesPage(FacePage):
             paint_chosen_line(painter, self.bench.view, self._lines[self.chosen - 1])
 
         def sample(flag: Flag, at: QPointF) -> None:
-            paint_line(painter, np.array([[-10, 0], [10, 0]]) + at.toTuple(), *STROKES[flag])
+            paint_line(painter, np.array([[-10, 0], [8, 0]]) + at.toTuple(), *STROKES[flag])
 
         counts = Counter(qualities[index].flag for index in self._on())
         key: Key = {f"{flag}: {counts[flag]}": partial(sample, flag) for flag in STROKES if counts[flag]}
@@ -125,6 +125,10 @@ class CurvesPage(FacePage):
             for i, each in enumerate(qualities)
             if self.switches[KEPT if each.kept else THROWN_AWAY].isChecked()
         ]
+
+
+def _look(curve: Curve) -> tuple[object, ...]:
+    return curve.x.tobytes(), curve.y.tobytes(), curve.name, curve.colour
 
 
 def _profile(curves: Curves, index: int, theme: Theme) -> list[Curve]:

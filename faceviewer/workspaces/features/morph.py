@@ -44,7 +44,7 @@ class Frames:
 
 
 class MorphPage(PairsPage):
-    title = "Morph"
+    title, zoom = "Morph", 1.8
     hint = "The slider moves every curve that both faces have along its geodesic."
 
     def __init__(self, bench: Bench) -> None:
@@ -53,7 +53,7 @@ class MorphPage(PairsPage):
         self.player.set_frames([f"{share:.0%} of the way" for share in SHARES])
         self.player.slider.setValue(0)
         self.player.frame_changed.connect(bench.redraw)
-        self.switches[CURVES] = bench.switch(CURVES)
+        self.switches[CURVES] = bench.switch(CURVES, on=False)
         self.frames: Frames | None = None
         self._frames = Worked[Frames](bench.context.session.jobs, bench.redraw)
 
@@ -74,12 +74,10 @@ class MorphPage(PairsPage):
                 "",
                 (self._frames.problem or "Following the geodesics…") if paired else self.remark.text(),
             )
-        view.scale = scale_of(frames.paired.curves) if frames and self.lines(view) else None
+        view.scale = scale_of(frames.paired.curves) if frames and self.switches[CURVES].isChecked() else None
 
     def lines(self, view: Viewport) -> list[Array]:
-        return (
-            self.frames.lines[self.player.frame] if self.frames and self.switches[CURVES].isChecked() else []
-        )
+        return self.frames.lines[self.player.frame] if self.frames else []
 
     def paint(self, painter: QPainter, view: Viewport) -> None:
         if self.frames and view.scale:

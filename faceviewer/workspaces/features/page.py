@@ -66,7 +66,7 @@ class Page:
         self.bench, self.chosen = bench, 0  # a row's number, or 0
         self.switches: dict[str, QCheckBox] = {}
         self.table, self.grid, self.remark = Table(self.columns, []), Grid(bench.context.theme), label()
-        self._source: object = None
+        self._listed: tuple[object, int] = None, 0  # the source, and the row that was chosen
         self.remark.setAlignment(Qt.AlignmentFlag.AlignTop)
         detail = column(self.remark, *details, margin=8, spacing=4, stretch=[self.remark, *details][-1])
         for part in self.grid, detail:
@@ -106,19 +106,27 @@ class Page:
     def list_rows(self, source: object, rows: Iterable[Sequence[Value]], otherwise: str) -> None:
         """The chosen row stays chosen as long as the `source` that gives it its number is the same."""
         table = Table(self.columns, [dict(zip(self.columns, cells, strict=True)) for cells in rows])
-        if source != self._source or all(row[self._key] != self.chosen for row in table.rows):
-            self._source, self.chosen = source, 0
+        if source != self._listed[0] or all(row[self._key] != self.chosen for row in table.rows):
+            self.chosen = 0
             self.grid.clearSelection()
         if table != self.table or not self.grid.cells.columnCount():
+            # Fitting the columns takes longer than all the rest, and only other words call for it.
+            refit = _words(table) != _words(self.table) or not self.table.rows
             self.table = table
-            self.grid.set_table(table)
+            (self.grid if refit else self.grid.cells).set_table(table)
+        if self._listed != (source, self.chosen):
+            self._listed = source, self.chosen
+            for view in self.views:
+                view.overlay.update()
         self.remark.setText(self.describe() or otherwise)
 
     def choose(self, number: int) -> None:
         if number != self.chosen:
             self.chosen = number
-            self.grid.clearSelection()
-            self.grid.pick(self._key, number)
+            if number:
+                self.grid.pick(self._key, number)
+            else:
+                self.grid.clearSelection()
             self.bench.redraw()
 
     def step(self, by: int) -> None:
@@ -150,9 +158,12 @@ class Page:
     def _row_picked(self) -> None:
         if self.grid.selectionModel().hasSelection():
             number = self.grid.cells.rows[self.grid.selectionModel().selectedIndexes()[0].row()][self._key]
-            if isinstance(number, int) and number != self.chosen:
-                self.chosen = number
-                self.bench.redraw()
+            if isinstance(number, int):
+                self.choose(number)
+
+
+def _words(table: Table) -> set[str]:
+    return {cell for row in table.rows for cell in row.values() if isinstance(cell, str)}
 
 
 def show(view: Viewport, display: Display | None, caption: str, message: str) -> None:
@@ -164,10 +175,11 @@ def show(view: Viewport, display: Display | None, caption: str, message: str) ->
 
 
 def show_pair(bench: Bench, explanation: Explanation | None) -> None:
+    """Nothing is painted again while an earlier explanation stands in for the next."""
     for view, study in zip(bench.pair.views, (bench.first, bench.second)):
-        if study.display is not view.display:
-            bench.pair.show_scan(view, study.display)
-        show(view, study.display, study.name, study.message)
+        shown = study.display, study.name, study.message
+        if shown != (view.display, view.caption, view.message):
+            bench.pair.show_scan(view, *shown)
     if explanation is not bench.pair.explanation:
         bench.pair.explain(explanation)
 

@@ -33,7 +33,7 @@ class Paired:
 
 class PairsPage(Page):
     title, table_name = "Paired curves", "pairs.csv"
-    columns, zoom = COLUMNS, 1.45
+    columns, zoom = COLUMNS, 1.6
     hint = "Click a curve, or a row, to see both profiles."
 
     def __init__(self, bench: Bench) -> None:

@@ -53,7 +53,7 @@ def salient_stages(scan: Scan, features: SalientFeatures) -> list[Stage]:
     unit, stages = features.surface.mm_per_unit, []
     before = Scan(scan.vertices * unit, scan.triangles)
     for step in features.surface.steps:
-        summary, after = f"{len(step.points):,} of {len(before.vertices):,} points.", Scan(step.points)
+        summary, after = f"From {len(before.vertices):,} points to {len(step.points):,}.", Scan(step.points)
         stages.append(Stage(step.title, summary, before, after, scaling(1 / unit), "removed", step.removed))
         before = after
     return stages

@@ -167,9 +167,13 @@ class FeaturesWorkspace(Workspace):
 
     def _turn_page(self) -> None:
         front, bench = self.page, self.bench
+        if (view := front.views[0]).display and view.camera == view.display.home:
+            self._framed.pop(view, None)
         self.views = sorted(self.views, key=lambda view: view is not front.views[0])  # keys move the first
         self._stages.setCurrentWidget(bench.view if bench.view in front.views else bench.pair)
         self._panels.setCurrentWidget(front.panel)
+        for view in front.views:
+            view.overlay.update()
         self.morph.player.pause()
         self.morph.player.setVisible(front is self.morph)
         self.surfaces.widget.setVisible(isinstance(front, FacePage))
