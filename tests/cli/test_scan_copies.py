@@ -6,6 +6,7 @@ import pytest
 import facecore
 from facecore import read_scan
 from facecore.io import scan_space, write_scan
+from facecore.io.textured import write_textured
 from facecore.scan import Scan, Texture
 
 
@@ -29,6 +30,8 @@ def test_a_texture_goes_through_glb_and_obj(run, tmp_path):
     assert np.allclose(back.vertices, np.eye(3) * 200)
     assert np.array_equal(back.texture.image, texture.image)
     assert np.allclose(back.texture.uv, texture.uv)
+    write_textured(tmp_path / "c.ply", replace(back, sizeless=True))
+    assert read_scan(tmp_path / "c.ply").sizeless
 
 
 def test_upright_copies_replace_only_upright_copies(run, tmp_path, capsys):

@@ -9,6 +9,7 @@ import pytest
 
 from facecore.errors import BadFileError
 from facecore.io import archives, causes, find_scans, read_landmarks, read_scan, read_table
+from facecore.io.photos import read_photo
 from facecore.io.sections import read_sections
 
 OBJ = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0.5 0.9\nusemtl skin\nf 1/1 2/1 3/1\n"
@@ -108,6 +109,14 @@ def test_large_texts_are_counted_before_they_are_parsed(save, refusal, monkeypat
     monkeypatch.setattr(causes, "MAX_COUNT", 10)
     assert "at least 100 points" in refusal(save("a.xyz", "1 2 3\n" * 100))
     assert "at least 99 points" in refusal(save("a.obj", "v 1 2 3\n" * 100))
+
+
+def test_a_photograph_that_claims_more_pixels_than_it_holds_is_refused(save, paint):
+    data = bytearray(paint("a.jpg", "red", "blue").read_bytes())
+    at = data.index(b"\xff\xc0") + 5
+    data[at : at + 4] = (12_000).to_bytes(2, "big") * 2
+    with pytest.raises(BadFileError, match="cannot hold 12,000"):
+        read_photo(save("a.jpg", data))
 
 
 def test_endless_lines_and_lists_are_refused(save):

@@ -27,6 +27,7 @@ __all__ = [
 
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff")
 MAX_PIXELS = 160_000_000
+MOST_PIXELS_PER_BYTE = 1100  # a blank picture has about 1,000; JPEG's decoder would make up the rest
 FILM_DIAGONAL_MM = math.hypot(36, 24)
 _MM_PER_RESOLUTION_UNIT = {2: 25.4, 3: 10.0, 4: 1.0}
 _TOO_LARGE = f"has more than {MAX_PIXELS // 10**6} megapixels, which is the limit: crop or reduce it first"
@@ -78,7 +79,7 @@ def check_photo(path: Path) -> os.stat_result:
 
 def read_photo(path: Path) -> Photo:
     """A JPEG, PNG or TIFF picture, grey or colour, turned as its EXIF says."""
-    check_photo(path)
+    size = check_photo(path).st_size
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="PIL")  # about large pictures, and makers' odd EXIF
@@ -86,6 +87,8 @@ def read_photo(path: Path) -> Photo:
             with path.open("rb") as file, Image.open(file, formats=("JPEG", "PNG", "TIFF")) as image:
                 if image.width * image.height > MAX_PIXELS:
                     raise FaceError(_TOO_LARGE)
+                if image.width * image.height > max(MOST_PIXELS_PER_BYTE * size, 10**7):
+                    raise OSError(f"{size:,} bytes cannot hold {image.width:,} × {image.height:,} pixels")
                 focal = _focal(image)
                 ImageOps.exif_transpose(image, in_place=True)
                 return Photo(frozen(_colours(image)), focal)

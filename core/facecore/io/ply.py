@@ -112,10 +112,14 @@ def _corner_uv(faces: Columns) -> Array | None:
     return fans(Ragged(texcoord.values.reshape(-1, 2), texcoord.sizes // 2))
 
 
+def comment_lines(scan: Scan, *comments: str) -> list[str]:
+    return [f"comment {text}" for text in (*comments, SIZELESS if scan.sizeless else "") if text]
+
+
 def write_ply(path: Path, scan: Scan, comment: str = "") -> None:
     """Write binary PLY with exact coordinates and any vertex colours, whole or not at all."""
-    comments = [f"comment {text}" for text in (comment, SIZELESS * scan.sizeless) if text]
-    header = ["ply", "format binary_little_endian 1.0", *comments, f"element vertex {len(scan.vertices)}"]
+    header = ["ply", "format binary_little_endian 1.0", *comment_lines(scan, comment)]
+    header += [f"element vertex {len(scan.vertices)}"]
     header += [f"property double {axis}" for axis in "xyz"]
     vertex_bytes = scan.vertices.astype("<f8").view(np.uint8)
     if scan.colours is not None:

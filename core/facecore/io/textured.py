@@ -9,22 +9,23 @@ from PIL import Image
 
 from facecore.errors import BadFileError
 from facecore.io.atomic import replacing
+from facecore.io.ply import comment_lines
 from facecore.scan import Scan
 
 MM_PER_FILE_UNIT = {".ply": 1.0, ".obj": 1.0, ".glb": 1000.0}  # glTF is in metres
 
 
-def write_textured(path: Path, scan: Scan) -> None:
+def write_textured(path: Path, scan: Scan, comment: str = "") -> None:
     """`scan` is in mm, and has a texture. A GLB holds the picture; PLY and OBJ get files beside them."""
     kind = path.suffix.lower()
     if kind not in MM_PER_FILE_UNIT:
         raise BadFileError(path, f"a textured mesh's name must end in {', '.join(MM_PER_FILE_UNIT)}")
-    for name, content in _files(path.name, kind, scan).items():
+    for name, content in _files(path.name, kind, scan, comment).items():
         with replacing(path.with_name(name)) as scratch:
             scratch.write_bytes(content)
 
 
-def _files(name: str, kind: str, scan: Scan) -> dict[str, bytes]:
+def _files(name: str, kind: str, scan: Scan, comment: str) -> dict[str, bytes]:
     """By name, with the mesh last: it never refers to a file that is not yet there."""
     import trimesh  # slow to import, and most commands never need it
 
@@ -45,14 +46,16 @@ def _files(name: str, kind: str, scan: Scan) -> dict[str, bytes]:
     if kind == ".glb":
         return {name: trimesh.exchange.gltf.export_glb(mesh, include_normals=True)}
     if kind == ".obj":
-        text = trimesh.exchange.obj.export_obj(mesh, write_texture=False, mtl_name=f"{stem}.mtl", header=None)
+        text = trimesh.exchange.obj.export_obj(
+            mesh, write_texture=False, mtl_name=f"{stem}.mtl", header=comment or None
+        )
         library = f"newmtl skin\nKd 1 1 1\nKs 0 0 0\nmap_Kd {stem}.png\n"
         return {f"{stem}.png": picture.getvalue(), f"{stem}.mtl": library.encode(), name: text.encode()}
     if scan.colours is not None:
         mesh.vertex_attributes.update(zip(("red", "green", "blue"), scan.colours[vertices].T))
     named = re.sub(
         rb"comment .*",
-        lambda _: f"comment TextureFile {stem}.png".encode(),
+        lambda _: "\n".join(comment_lines(scan, f"TextureFile {stem}.png", comment)).encode(),
         trimesh.exchange.ply.export_ply(mesh),
         count=1,
     )

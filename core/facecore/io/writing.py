@@ -23,7 +23,9 @@ def write_scan(path: Path, scan: Scan, comment: str = "") -> None:
     if kind == ".ply":
         write_ply(path, scan, comment)
     elif scan.texture and kind in MM_PER_FILE_UNIT:
-        write_textured(path, replace(scan, vertices=scan.vertices * MM_PER_FILE_UNIT[kind]))  # it divides
+        write_textured(
+            path, replace(scan, vertices=scan.vertices * MM_PER_FILE_UNIT[kind]), comment
+        )  # it divides
     else:
         with replacing(path) as scratch:
             scratch.write_bytes(_exported(kind, scan, comment))

@@ -110,7 +110,8 @@ def _corners(outlines: dict[str, Array], leftwards: Array) -> dict[str, str]:
 
 
 def _words(line: str) -> list[str]:
-    return line.replace(";", " ").split()
+    words = line.replace(";", " ").split()
+    return words[0].split(",") if len(words) == 1 else words
 
 
 def _mirrored(name: str) -> str:

@@ -16,6 +16,7 @@ from facecore.landmarks import Point
 _COLUMNS = "id,x,y,z,ow,ox,oy,oz,vis,sel,lock,label,desc,associatedNodeID"
 _LOCK, _LABEL, _DESCRIPTION, _STATUS = 10, 11, 12, 14  # Slicer goes by position, whatever the header lists
 _SLICER_3_FIELDS = 6  # label,x,y,z,sel,vis
+_BLANK = re.compile(r"[,;]+|[^,;]*[,;]{11,}")  # or a title that a spreadsheet has padded
 _DEFINED = "2"
 _SPACES: dict[str, Space] = {"LPS": "LPS", "RAS": "RAS", "0": "RAS", "1": "LPS"}
 
@@ -26,7 +27,7 @@ def read_fcsv(path: Path) -> list[Specimen]:
     # A spreadsheet may have put quotes around the comments, and separators after them.
     comments = "\n".join(line for _, line in lines if _is_comment(line)).lower()
     versioned = "markups fiducial file version" in comments
-    rows = [(number, line) for number, line in lines if line.strip(",;\t") and not _is_comment(line)]
+    rows = [(number, line) for number, line in lines if not (_BLANK.fullmatch(line) or _is_comment(line))]
     check_points(len(rows))
     entries = (_entry(line, f"line {number}", versioned) for number, line in rows)
     return [Specimen.of(entries, space=_space(comments))]
