@@ -15,7 +15,7 @@ from facecore.landmarks import Landmarks
 from facecore.methods import DEFAULT_METHOD, Method
 from facecore.methods.files import load_method
 from facecore.methods.protocol import Kind
-from facecore.model.files import check_replaceable
+from facecore.model.files import check_model_replaceable
 from facecore.pose.verdict import Pose
 from facecore.project import training
 from facecore.project.batch import Batch, Observer
@@ -69,13 +69,13 @@ def landmark(
     """Each scan's landmarks in its own frame and unit, by name."""
     batch, entries = _prepare(options, scans)
     chosen = load_scheme(scheme if isinstance(scheme, Path) else str(scheme))
-    results = batch.run("Landmarking", lambda analysis: analysis.landmarks(chosen), entries)
-    return {entry.name: result for entry, result in results if not isinstance(result, BadFileError)}
+    results = batch.successes("Landmarking", lambda analysis: analysis.landmarks(chosen), entries)
+    return {entry.name: result for entry, result in results.items()}
 
 
 def train(scans: Sources, out: str | Path, **options: Unpack[Keywords]) -> list[str]:
     """Write a model from scans with landmark files beside them, and say what was trained."""
-    check_replaceable(Path(out))
+    check_model_replaceable(Path(out))
     batch, entries = _prepare(options, scans)
     trained = training.train(entries, batch)
     trained.save(Path(out))

@@ -1,5 +1,7 @@
 """The errors whose messages are meant for the user."""
 
+from collections.abc import Collection
+from itertools import islice
 from pathlib import Path
 
 
@@ -17,3 +19,8 @@ class BadFileError(FaceError):
 
     def __str__(self) -> str:
         return f"{self.path}: {self.cause}"
+
+
+def first_few(names: Collection[str], most: int = 3) -> str:
+    """For a message: "a, b, c and 4 more"."""
+    return ", ".join(islice(names, most)) + (f" and {len(names) - most:,} more" if len(names) > most else "")

@@ -35,8 +35,9 @@ def convert(
     from facecore.io.writing import WRITTEN_SUFFIXES
     from facecore.project import conversion
     from facecore.project.analysis import Analysis
-    from facecore.project.exports import alone, check_replaceable, format_named
+    from facecore.project.exports import alone, format_named
     from facecore.project.options import Options
+    from facecore.project.overwriting import check_points_replaceable
     from faceviewer.cli.run import Run
 
     inputs = [Path(path) for path in (source, scan, mapping, scheme) if path]
@@ -72,11 +73,11 @@ def convert(
         check_apart(paths, [*inputs, *files])
         if format:
             for specimen, path in zip(specimens, paths):
-                check_replaceable(path, [specimen.landmarks])
+                check_points_replaceable(path, [specimen.landmarks])
             for specimen, path in zip(specimens, paths):
                 write_landmarks(path, [alone(specimen, path)])
         elif specimens:
-            check_replaceable(out, [specimen.landmarks for specimen in specimens])
+            check_points_replaceable(out, [specimen.landmarks for specimen in specimens])
             joined = conversion.in_one_order(specimens)
             write_landmarks(out, joined if len(joined) > 1 else [alone(joined[0], out)])
         if specimens:

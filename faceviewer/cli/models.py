@@ -35,12 +35,12 @@ def train(
     project: Annotated[Path | None, typer.Option(help="Use the points confirmed in this project.")] = None,
 ) -> None:
     """Learn a model from scans with confirmed landmarks."""
-    from facecore.model.files import check_replaceable
+    from facecore.model.files import check_model_replaceable
     from facecore.project import training
     from facecore.project.options import Options
     from faceviewer.cli.run import Run
 
-    check_replaceable(out)
+    check_model_replaceable(out)
     with usage():
         options = Options(units, jobs=jobs, cache=not no_cache, project=project, scheduler=scheduler)
     with Run(context, options) as run:

@@ -50,12 +50,12 @@ def check_folder(out: Path) -> None:
 
 def check_table(out: Path, header: str) -> None:
     """A table replaces only one of its own kind: never a scan, labels or someone's landmarks."""
+    from facecore.project.overwriting import table_header
+
     if out.is_dir():
         raise typer.BadParameter(f"{out} is a folder")
-    if out.is_file() and out.stat().st_size:
-        with out.open(encoding="utf-8-sig", errors="replace") as file:
-            if file.read(len(header)) != header:
-                raise typer.BadParameter(f"{out} holds something else, and would be overwritten")
+    if (found := table_header(out)) and not found.startswith(header):
+        raise typer.BadParameter(f"{out} holds something else, and would be overwritten")
 
 
 def check_apart(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:

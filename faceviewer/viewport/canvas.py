@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from pyvistaqt import QtInteractor
 
 from facecore.arrays import Array
-from facecore.geometry.portrait import CLAY
+from facecore.geometry.clay import CLAY
 from faceviewer.viewport.camera import FAR_MM, Camera
 from faceviewer.viewport.display import Display, Shading
 

@@ -8,10 +8,10 @@ import pyvista as pv
 from scipy.spatial import KDTree
 
 from facecore.arrays import Array
+from facecore.geometry.clay import whole_view
 from facecore.geometry.cloud import Cloud, thin
 from facecore.geometry.curvature import mean_curvature
 from facecore.geometry.normals import vertex_normals
-from facecore.geometry.portrait import whole_view
 from facecore.geometry.surface import Surface
 from facecore.geometry.transforms import scale_of, scaling, transform, translation
 from facecore.geometry.voxels import Voxels

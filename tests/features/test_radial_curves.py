@@ -9,8 +9,8 @@ from facecore.features.radial.curves import STATIONS, cut
 from facecore.features.radial.preprocessing import preprocess
 from facecore.features.radial.quality import Flag, Thresholds, kept, qualities
 from facecore.geometry.normals import vertex_normals
-from facecore.geometry.relief import grid_mesh
 from facecore.geometry.transforms import translation
+from facecore.geometry.triangles import grid_mesh
 
 RADIUS = 90.0
 X, Y = np.meshgrid(np.arange(-84.0, 85), np.arange(84.0, -85, -1))

@@ -28,7 +28,7 @@ def test_a_sphere_is_a_cap_from_outside_and_a_cup_from_inside():
     sphere = torus(0, 25)
     outside = principal_curvatures(sphere, 3)
     inside = principal_curvatures(Cloud(sphere.points, -sphere.normals), 3)
-    assert_allclose([outside.maximum, outside.minimum, outside.curvedness, -inside.mean], 1 / 25, rtol=0.02)
+    assert_allclose([outside.maximum, outside.minimum, -inside.mean], 1 / 25, rtol=0.02)
     assert_allclose([outside.shape_index, -inside.shape_index], 1, atol=0.01)
 
 
@@ -37,7 +37,7 @@ def test_a_cylinder_is_a_ridge_along_its_axis():
     found = principal_curvatures(Cloud(15 * normals + V[:, None] * [0, 1, 0], normals), 3)
     assert_allclose(found.maximum, 1 / 15, rtol=0.02)
     assert_allclose(found.shape_index, 0.5, atol=0.01)
-    assert_allclose(np.abs(found.minimum_direction[:, 1]), 1, atol=1e-3)
+    assert_allclose(found.maximum_direction[:, 1], 0, atol=0.04)
 
 
 @pytest.mark.parametrize("around", [0, np.pi / 2, np.pi])
@@ -62,7 +62,7 @@ def test_a_saddle_comes_out_right_from_rough_normals():
 def test_too_few_points_have_no_curvature_and_stay_put():
     few = torus(0, 25)[:5]
     found = principal_curvatures(few, 3)
-    assert not found.curvedness.any()
+    assert not np.any([found.maximum, found.minimum])
     assert_allclose(found.surface.points, few.points)
 
 

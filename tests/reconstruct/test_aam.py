@@ -6,8 +6,7 @@ import pytest
 
 from clips import average_68, filmed, shape_error
 from facecore.errors import FaceError
-from facecore.project.batch import Observer
-from facecore.project.reconstructions.frames import progress_for
+from facecore.project.batch import Observer, progress_for
 from facecore.reconstruct.aam import residual_picture, track, track_in_3d
 from facecore.reconstruct.aam.model import train
 from facecore.reconstruct.motion import follow

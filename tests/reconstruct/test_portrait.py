@@ -18,10 +18,10 @@ from facecore.photo import Photo
 from facecore.reconstruct.portrait.albedo import albedo_of
 from facecore.reconstruct.portrait.camera import Camera
 from facecore.reconstruct.portrait.light import log_opponents
-from facecore.reconstruct.portrait.marks import JAW_LINE
 from facecore.reconstruct.portrait.mask import mask_of
 from facecore.reconstruct.portrait.meshes import error_map, textured
 from facecore.reconstruct.portrait.morphable import fit_morphable, fit_points
+from facecore.reconstruct.portrait.named_points import JAW_LINE
 from facecore.reconstruct.portrait.pictures import pictures, relit
 from facecore.reconstruct.portrait.reference import average_face, scanned_face
 from facecore.reconstruct.portrait.shading import fit_shading

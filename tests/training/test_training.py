@@ -13,7 +13,7 @@ from facecore.io.sections import read_sections, write_sections
 from facecore.landmarks import SCHEMES, Source, positions
 from facecore.methods.coefficients import minkowski_weights
 from facecore.model.files import builtin_face, read_model, write_model
-from facecore.model.outliers import fit_robustly
+from facecore.model.robust_fit import fit_robustly
 from facecore.project.analysis import Analysis, Settings
 from facecore.project.batch import Batch, Observer
 from facecore.project.entry import Entry

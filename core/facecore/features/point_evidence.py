@@ -33,9 +33,7 @@ STEEPEST = 0.3  # the cosine of the steepest slope that an outline follows betwe
 
 @dataclass(frozen=True, eq=False)
 class DrapedDaisy:
-    circles: (
-        Array  # (9, 49, 3) in mm: closed outlines, the middle one first; NaN where no surface is under them
-    )
+    circles: Array  # (9, 49, 3) in mm: closed outlines, the middle one first; NaN over no surface
     neighbours: Array  # (n, 3) in mm: the geodesic neighbours
     frame: Array  # (3, 3), by rows: the canonical direction, the tangent across it, and the normal
     histograms: Array  # (9, 3, 8): for each circle, the `HISTOGRAMS`

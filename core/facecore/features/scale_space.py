@@ -73,9 +73,7 @@ class ScaleSpace:
 def _pooled(points: Array, weights: Array, size: float) -> tuple[Array, Array]:
     """The centre of mass and the mass in each cube."""
     cubes = Voxels(points, size)
-    masses = np.bincount(cubes.of_point, weights)
-    moments = np.column_stack([np.bincount(cubes.of_point, weights * axis) for axis in points.T])
-    return moments / masses[:, None], masses
+    return cubes.weighted_means(points, weights), np.bincount(cubes.of_point, weights)
 
 
 @kernel

@@ -30,10 +30,6 @@ class Curvature:
     maximum_direction: Array  # (n, 3) unit tangents, of either sign
 
     @property
-    def minimum_direction(self) -> Array:
-        return np.cross(self.surface.normals, self.maximum_direction)
-
-    @property
     def mean(self) -> Array:
         return np.asarray((self.maximum + self.minimum) / 2)
 
@@ -41,10 +37,6 @@ class Curvature:
     def shape_index(self) -> Array:
         """Koenderink's: -1 in a cup, -0.5 in a rut, 0 on a saddle, 0.5 on a ridge and 1 on a cap."""
         return np.asarray(np.arctan2(self.maximum + self.minimum, self.maximum - self.minimum) * 2 / np.pi)
-
-    @property
-    def curvedness(self) -> Array:
-        return np.asarray(np.hypot(self.maximum, self.minimum) / np.sqrt(2))
 
 
 def principal_curvatures(

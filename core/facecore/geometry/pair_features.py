@@ -11,6 +11,7 @@ import numpy as np
 from facecore.arrays import Array, kernel
 from facecore.geometry.cloud import Cloud
 from facecore.geometry.normals import tangents
+from facecore.geometry.transforms import into_frames
 
 SHORTEST_MM, LONGEST_MM, LENGTH_STEP_MM = 15.0, 110.0, 5.0
 ANGLE_BINS, TURN_BINS = 15, 32
@@ -53,10 +54,7 @@ class PairTable:
 
 
 def _frames(cloud: Cloud) -> Array:
-    frames = np.tile(np.eye(4), (len(cloud), 1, 1))
-    frames[:, :3, :3] = np.stack([cloud.normals, *tangents(cloud.normals)], axis=1)
-    frames[:, :3, 3] = -np.einsum("nij,nj->ni", frames[:, :3, :3], cloud.points)
-    return frames
+    return into_frames(cloud.points, np.stack([cloud.normals, *tangents(cloud.normals)], axis=1))
 
 
 @kernel

@@ -10,6 +10,7 @@ from facecore.geometry.cloud import Cloud
 from facecore.geometry.icp import Target
 from facecore.geometry.neighbourhoods import Neighbourhoods
 from facecore.geometry.normals import tangents
+from facecore.geometry.transforms import into_frames
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,10 +62,7 @@ def spins_about_z(count: int) -> Array:
 
 def _to_local(cloud: Cloud) -> Array:
     """For each point, a transform that takes it to the origin and its normal to z."""
-    poses = np.tile(np.eye(4), (len(cloud), 1, 1))
-    poses[:, :3, :3] = np.stack([*tangents(cloud.normals), cloud.normals], axis=1)
-    poses[:, :3, 3] = -np.einsum("nij,nj->ni", poses[:, :3, :3], cloud.points)
-    return poses
+    return into_frames(cloud.points, np.stack([*tangents(cloud.normals), cloud.normals], axis=1))
 
 
 _Surface = tuple[Array, Array, float, Array, Array, float]

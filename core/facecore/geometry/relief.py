@@ -16,6 +16,7 @@ from facecore.geometry.cloud import Cloud
 from facecore.geometry.normals import unit_vectors
 from facecore.geometry.raster import Window, rasterise
 from facecore.geometry.transforms import transform
+from facecore.geometry.triangles import grid_mesh
 from facecore.geometry.voxels import Voxels
 from facecore.memo import lazy
 from facecore.scan import Scan
@@ -110,16 +111,6 @@ class Relief:
         ranges = ndimage.map_coordinates(self.ranges, [rows, columns], order=1, cval=np.nan)
         nearest = np.rint(rows).astype(int), np.rint(columns).astype(int)
         return CENTRE + rays(places) * ranges[..., None], self.filled[nearest], self.roughness[nearest]
-
-
-def grid_mesh(points: Array) -> Scan | None:
-    """Triangles between the finite ones of (rows, columns, 3) points; None if there are no triangles."""
-    present = np.isfinite(points[..., 0])
-    index = np.where(present, np.cumsum(present).reshape(present.shape) - 1, -1)
-    a, b, c, d = index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]
-    triangles = np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 3)
-    triangles = triangles[(triangles >= 0).all(axis=1)]
-    return Scan(points[present], triangles) if len(triangles) else None
 
 
 def _blanked(depth: Array) -> Array:

@@ -25,6 +25,14 @@ def turning(rotation: Array) -> Array:
     return matrix
 
 
+def into_frames(origins: Array, axes: Array) -> Array:
+    """(n, 4, 4): each takes a point to the origin, and the rows of its (3, 3) axes to x, y and z."""
+    matrices = np.tile(np.eye(4), (len(origins), 1, 1))
+    matrices[:, :3, :3] = axes
+    matrices[:, :3, 3] = -np.einsum("nij,nj->ni", matrices[:, :3, :3], origins)
+    return matrices
+
+
 def scaling(factor: float) -> Array:
     return np.diag([factor, factor, factor, 1.0])
 

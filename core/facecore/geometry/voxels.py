@@ -17,6 +17,11 @@ class Voxels:
         self.of_point, self._keys, sums, self.counts = _sort(points, 1 / size, self._table)
         self.means: Array = sums / self.counts[:, None]
 
+    def weighted_means(self, values: Array, weights: Array) -> Array:
+        """Each cube's mean of (points, k) values."""
+        sums = np.column_stack([np.bincount(self.of_point, weights * column) for column in values.T])
+        return np.asarray(sums / np.bincount(self.of_point, weights)[:, None])
+
     @lazy
     def neighbours(self) -> Array:
         """(cubes, 27): each cube and those that touch it, padded at the end with -1."""

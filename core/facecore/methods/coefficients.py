@@ -1,5 +1,6 @@
 """`morphable-*` and `robust-pca-*`: fit a model that was learned from scans, and compare coefficients."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal
@@ -12,7 +13,7 @@ from facecore.geometry.normals import unit_vectors
 from facecore.methods.explanation import Explanation
 from facecore.methods.protocol import Method, Subject, Traits
 from facecore.model.face import FaceFit, fit_face
-from facecore.model.outliers import fit_robustly
+from facecore.model.robust_fit import fit_robustly
 from facecore.training.learners import MORPHABLE, ROBUST_PCA
 
 Measure = Literal["euclidean", "weighted-minkowski", "euclidean-cosine", "mahalanobis-cosine"]
@@ -33,7 +34,7 @@ _VECTORS: dict[Measure, Callable[[Array, Array], Array]] = {
 
 
 @dataclass(frozen=True)
-class Coefficients:
+class Coefficients(ABC):
     measure: Measure
 
     accepts: ClassVar[Literal["scans"]] = "scans"
@@ -43,8 +44,8 @@ class Coefficients:
         if self.measure not in _VECTORS:
             raise FaceError(f"there is no measure named '{self.measure}': choose from {', '.join(_VECTORS)}")
 
-    def fit(self, subject: Subject) -> FaceFit:
-        raise NotImplementedError
+    @abstractmethod
+    def fit(self, subject: Subject) -> FaceFit: ...
 
     def describe(self, subject: Subject) -> NamedArrays:
         fit = self.fit(subject)

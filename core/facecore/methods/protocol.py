@@ -11,7 +11,7 @@ from facecore.methods.explanation import Explanation
 from facecore.model.face import FaceFit, fit_face
 from facecore.model.files import Model
 from facecore.pose.align import DEFAULT_INITIALISER
-from facecore.pose.sizes import likely_units
+from facecore.pose.sizes import likeliest_unit
 from facecore.pose.verdict import Pose
 from facecore.reconstruct.portrait.albedo import albedo_of
 from facecore.reconstruct.portrait.morphable import MorphableFit, fit_morphable
@@ -30,17 +30,22 @@ class Subject:
     pose: Pose
     model: Model
 
+    @property
+    def to_upright(self) -> Array:
+        """The pose's matrix. It is an error if no face was found."""
+        if self.pose.matrix is None:
+            raise FaceError(self.pose.verdict.reason)
+        return self.pose.matrix
+
     @lazy
     def upright(self) -> Scan:
         """In mm, with the nose tip at the origin."""
-        if self.pose.matrix is None:
-            raise FaceError(self.pose.verdict.reason)
-        return self.scan.moved(self.pose.matrix)
+        return self.scan.moved(self.to_upright)
 
     @lazy
     def mm_per_unit(self) -> float:
         """Where no face was found and no unit given, the likeliest for a scan of this size."""
-        return self.pose.mm_per_unit or [*likely_units(self.scan), 1.0][0]
+        return self.pose.mm_per_unit or likeliest_unit(self.scan)
 
     @lazy
     def fit(self) -> FaceFit:
@@ -94,6 +99,12 @@ class Method(Protocol):
 class Explains(Protocol):
     def explain(self, query: Any, other: Any) -> Explanation:
         """It takes what `describe` takes."""
+
+
+@runtime_checkable
+class Fits(Method, Protocol):
+    def fit(self, subject: Subject) -> FaceFit:
+        """A method that fits a model can have that fit watched and exported."""
 
 
 @dataclass(frozen=True)

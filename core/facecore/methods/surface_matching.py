@@ -51,7 +51,7 @@ class SurfaceMatching:
         registration = _laid_on(asked, known, _target(known), len(asked["points"]))
         pairs, gap = registration.pairs, _mean_gap(registration)
         summary = f"After ICP the surfaces lie {gap:.2f} mm apart on average, where both were scanned."
-        points = transform(np.linalg.inv(np.asarray(query.pose.matrix)), asked["points"].astype(float))
+        points = transform(np.linalg.inv(query.to_upright), asked["points"].astype(float))
         return Explanation(
             summary if np.isfinite(gap) else "The two scans share too little skin to be compared.",
             surface=DistanceMap(points, np.where(pairs.partners >= 0, np.abs(pairs.gaps), np.nan)),

@@ -18,10 +18,13 @@ class Contact:
     gaps: Array  # (samples,): the height of the scan above each, in mm
     inlying: Array  # (samples,): from 0 (unseen or covered) to 1
     seen: Array  # (samples,): False over a hole, and beyond the scan's border
-    partners: Array = field(
-        default_factory=lambda: np.empty(0, int)
-    )  # the sample under each scan point, or -1
+    partners: Array = field(default_factory=lambda: np.empty(0, int))  # the sample under each point, or -1
     heights: Array = field(default_factory=lambda: np.empty(0))  # of each scan point above that sample, in mm
+
+    @property
+    def inliers(self) -> Array:
+        """Which samples have scanned skin on them."""
+        return self.inlying > 0.5
 
     @property
     def residual(self) -> float:

@@ -93,7 +93,7 @@ class FaceFit:
         )
         covariance = np.linalg.inv(fit.precision + np.diag(fit.prior))
         variance = np.sum(moves @ covariance * moves, axis=(1, 2)) + ANCHOR_ERROR_MM**2
-        touched = KDTree(fit.contact.points[fit.contact.inlying > 0.5])
+        touched = KDTree(fit.contact.points[fit.contact.inliers])
         places = transform(to_file, self.places(anchors))
         errors, gaps = OVERCONFIDENCE * np.sqrt(variance) * fit.estimate.size, touched.query(points)[0]
         return [

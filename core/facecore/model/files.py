@@ -71,7 +71,7 @@ def read_model(path: str | Path) -> Model:
 
 
 def write_model(path: Path, model: Model) -> None:
-    check_replaceable(path)
+    check_model_replaceable(path)
     write_sections(path, {"shape": shape_section(model), **model.sections})
 
 
@@ -79,7 +79,7 @@ def shape_section(face: ShapeModel) -> NamedArrays:
     return packed(face) | {"version": np.array(SHAPE_VERSION)}
 
 
-def check_replaceable(path: Path) -> None:
+def check_model_replaceable(path: Path) -> None:
     """A model replaces only a model, whole or damaged: never a scan or someone's landmarks."""
     if path.is_dir():
         raise BadFileError(path, "is a folder")

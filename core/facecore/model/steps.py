@@ -8,13 +8,12 @@ from scipy.spatial import KDTree
 from facecore.arrays import Array
 from facecore.geometry.normals import unit_vectors
 from facecore.geometry.transforms import transform
+from facecore.geometry.triangles import renumbered
 from facecore.model.contact import Contact
 from facecore.model.face import SEEN_WITHIN_MM, FaceFit, skins_of
 from facecore.model.fit import Estimate
 from facecore.model.shape import Region
 from facecore.scan import Scan
-
-LEAST_INLYING = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +27,7 @@ class Step:
 
     @property
     def inliers(self) -> Array:
-        return self.contact.inlying > LEAST_INLYING
+        return self.contact.inliers
 
     @property
     def stochastic_outliers(self) -> Array:
@@ -61,11 +60,11 @@ def steps_of(fit: FaceFit, from_upright: Array) -> list[Step]:
     """Each step as it began, and then the result with the last step's evidence, in any similar frame."""
     model, (rough_skin, fine_skin) = fit.model, skins_of(fit.model)
     on_face = (model.region[model.triangles] != Region.HEAD.value).all(axis=1)
-    used, triangles = np.unique(model.triangles[on_face], return_inverse=True)
+    used, triangles = renumbered(model.triangles[on_face])
 
     def step(title: str, shown: Estimate, seen_from: Estimate, contact: Contact, spacing: float) -> Step:
         back = from_upright @ np.linalg.inv(seen_from.pose)
-        face = Scan(fit.vertices(shown)[used], triangles.reshape(-1, 3)).moved(from_upright)
+        face = Scan(fit.vertices(shown)[used], triangles).moved(from_upright)
         normals = unit_vectors(contact.normals @ back[:3, :3].T)
         contact = replace(contact, gaps=contact.gaps * seen_from.size)  # in the scan's own mm
         return Step(title, face, transform(back, contact.points), normals, contact, spacing)

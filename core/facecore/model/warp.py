@@ -66,7 +66,7 @@ def warp(
             pulls = (transform(pose, pins.points) - pins.anchors.at(vertices)) / pins.noise_mm
             vertices = vertices + bumps @ _heights(level, skin, contact, at_samples, at_pins, pulls)
         stages.append(transform(back, vertices))
-    touched = KDTree(contact.points[contact.inlying > 0.5])
+    touched = KDTree(contact.points[contact.inliers])
     return Warp(tuple(stages), np.isfinite(touched.query(vertices, distance_upper_bound=SEEN_WITHIN_MM)[0]))
 
 

@@ -11,7 +11,7 @@ from facecore.pose.meshsift import meshsift
 from facecore.pose.nose_template import nose_template
 from facecore.pose.protocol import Initialiser
 from facecore.pose.search import Search
-from facecore.pose.sizes import likely_units
+from facecore.pose.sizes import likeliest_unit
 from facecore.pose.template import template_of
 from facecore.pose.verdict import BY_HAND, Pose, Status, Verdict, judge, upright_pose
 from facecore.pose.voting import QUICK, THOROUGH, Voting
@@ -58,7 +58,7 @@ def align(
 
     # Other initialisers know nothing of scale: they get one try, at the size that voting finds.
     mm_per_unit = MM_PER_UNIT.get(unit or "") or align(scan, unit=unit, model=model).pose.mm_per_unit
-    search.once(initialiser, mm_per_unit or [*likely_units(scan), 1.0][0])
+    search.once(initialiser, mm_per_unit or likeliest_unit(scan))
     return _alignment(judge(search.found), search)
 
 

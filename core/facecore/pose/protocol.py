@@ -48,9 +48,7 @@ class Clue:
 class Proposal:
     """Rough poses, which ICP and the model fit then refine and judge alike for every initialiser."""
 
-    starts: (
-        Sequence[Array] | Array
-    )  # rigid 4×4 transforms from the probe's mm to the template, the best first
+    starts: Sequence[Array] | Array  # rigid 4×4, from the probe's mm to the template; the best first
     clues: Sequence[Clue] = ()
     commits: bool = True  # the first start is the answer; if False, the fit chooses among them
     pins: Pins | None = None  # places on the model that the fit must respect

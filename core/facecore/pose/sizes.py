@@ -16,6 +16,11 @@ def likely_units(scan: Scan) -> list[float]:
     return _plausible(scan, list(MM_PER_UNIT.values()), ROOM_MM)
 
 
+def likeliest_unit(scan: Scan) -> float:
+    """Millimetres per unit; 1 where no standard unit leaves room for a face."""
+    return next(iter(likely_units(scan)), 1.0)
+
+
 def other_scales(scan: Scan, unit: str | None) -> list[float]:
     """Millimetres per unit under which some face that the scan may hold would be of average size."""
     if unit in MM_PER_UNIT:

@@ -10,7 +10,7 @@ from facecore.annotation.checks import check
 from facecore.annotation.proposals import overlaid, propose
 from facecore.annotation.schemes import Scheme
 from facecore.arrays import Array, NamedArrays
-from facecore.geometry.portrait import head_shot, portrait, whole_view
+from facecore.geometry.clay import clay_picture, head_shot, whole_view
 from facecore.geometry.surface import Surface
 from facecore.io.photos import check_photo, points_beside, read_photo
 from facecore.landmarks import Landmarks
@@ -170,7 +170,7 @@ class Analysis:
     def picture(self, pose: Pose, pixels: int = THUMBNAIL_PIXELS) -> Array:
         """RGBA: the upright face, or the scan as it lies in its file where there is no pose."""
         if pose.matrix is None:
-            return portrait(self.scan, whole_view(self.scan, pixels))
+            return clay_picture(self.scan, whole_view(self.scan, pixels))
         return head_shot(self.scan.moved(pose.matrix), pose.size, pixels)
 
     def _initialiser(self, name: str) -> Initialiser:

@@ -10,6 +10,7 @@ from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from facecore.errors import BadFileError, FaceError
+from facecore.io.progress import Progress
 from facecore.project.analysis import Analysis, Settings
 from facecore.project.entry import Entry
 
@@ -27,6 +28,17 @@ class Observer:
 
     def cancelled(self) -> bool:
         return False
+
+
+def progress_for(observer: Observer) -> Progress:
+    """Tells the observer how far the work is, and stops it once the observer has cancelled."""
+
+    def report(stage: str, done: int, total: int) -> None:
+        if observer.cancelled():
+            raise CancelledError
+        observer.progress(stage, done, total)
+
+    return report
 
 
 @dataclass(frozen=True)
@@ -56,6 +68,13 @@ class Batch:
             raise CancelledError
         if self.settings.cache:
             self.settings.cache.trim()
+
+    def successes(
+        self, stage: str, task: Callable[[Analysis], Result], entries: Sequence[Entry]
+    ) -> dict[Entry, Result]:
+        """All results at once, but for the failures, of which only the observer hears."""
+        results = self.run(stage, task, entries)
+        return {entry: result for entry, result in results if not isinstance(result, BadFileError)}
 
     def _spread(self, attempt: Callable[[Entry], Result], entries: Sequence[Entry]) -> Iterator[Result]:
         if self.scheduler:

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from facecore.errors import BadFileError
 from facecore.methods import DEFAULT_METHOD, METHODS
 from facecore.project.batch import Batch
 from facecore.project.entry import Entry
@@ -19,8 +18,8 @@ def run_demo(folder: Path, batch: Batch) -> Scores:
     batch.observer.progress("Simulating people", 0, 0)
     entries = [Entry(file.name, file) for file in write_demo(folder)]
     queries, gallery = ([e for e in entries if e.path.parent.name == part] for part in ("queries", "gallery"))
-    results = batch.run("Aligning", lambda analysis: (analysis.pose, analysis.thumbnail), entries)
-    seen = {entry.name: result for entry, result in results if not isinstance(result, BadFileError)}
+    results = batch.successes("Aligning", lambda analysis: (analysis.pose, analysis.thumbnail), entries)
+    seen = {entry.name: result for entry, result in results.items()}
     rankings = list(Index(gallery, METHODS[DEFAULT_METHOD], batch).rank(queries))
     labels, faces = read_labels(folder / "labels.csv"), {name: face for name, (_, face) in seen.items()}
     write_poses(folder / "poses.csv", ((name, pose) for name, (pose, _) in seen.items()))

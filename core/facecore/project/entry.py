@@ -55,9 +55,15 @@ class Entry:
 
 
 def content_of(path: Path) -> str:
-    """The hash of a file. It is worked out again only when the file has been touched."""
-    status = check_photo(path) if is_photo(path) else check_readable(path)
+    """The hash of a scan or a photograph. What could not be read as one is refused unread."""
+    check_photo(path) if is_photo(path) else check_readable(path)
+    return file_hash(path)
+
+
+def file_hash(path: Path) -> str:
+    """SHA-256. It is worked out again only when the file has been touched."""
     try:
+        status = path.stat()
         return _hash(path.absolute(), status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
     except OSError as error:
         raise unreadable(path, error) from error

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from facecore.arrays import Array
-from facecore.errors import FaceError
 from facecore.geometry.transforms import transform
 from facecore.landmarks import Landmarks, positions
 from facecore.methods import Subject
@@ -48,9 +47,7 @@ def annotated(analysis: Analysis) -> Annotated | None:
         points = _confirmed(annotation_in(file, entry.path, analysis.scan, analysis.subject.mm_per_unit))
     if not points:
         return None
-    if (matrix := analysis.pose.matrix) is None:
-        raise FaceError(analysis.pose.verdict.reason)
-    upright = transform(matrix, positions(points))
+    upright = transform(analysis.subject.to_upright, positions(points))
     on_mean = on_mean_face(analysis.subject.fit, upright)
     return Annotated(analysis.content, analysis.pose, dict(zip(points, upright)), dict(zip(points, on_mean)))
 

@@ -18,6 +18,7 @@ from facecore.project.analysis import Analysis
 from facecore.project.batch import Batch
 from facecore.project.entry import Entry
 from facecore.project.exports import mirrored_paths
+from facecore.project.overwriting import table_header
 
 SALIENT_RUN, RADIAL_RUN = "salient-3", "radial-2"  # unless others are named
 TABLES = {
@@ -68,7 +69,7 @@ def write_features(entries: Sequence[Entry], runs: Runs, batch: Batch, folder: P
         for name, file in files.items():  # an empty table too, or an earlier export's would stay
             write_table(file, TABLES[name], tables.get(name, ()))
 
-    return sum(result is None for _, result in batch.run("Finding features", write, entries))
+    return len(batch.successes("Finding features", write, entries))
 
 
 def salient_tables(features: SalientFeatures, run: SalientMatching) -> dict[str, Rows]:
@@ -86,7 +87,5 @@ def salient_tables(features: SalientFeatures, run: SalientMatching) -> dict[str,
 
 def _check_replaceable(path: Path, columns: Sequence[str]) -> None:
     """A table replaces only one with the same columns: not one to which a person has added their own."""
-    if path.is_file():
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            if file.readline(10_000).strip() not in ("", ",".join(columns)):
-                raise BadFileError(path, "holds something else, and would be overwritten")
+    if table_header(path) not in ("", ",".join(columns)):
+        raise BadFileError(path, "holds something else, and would be overwritten")

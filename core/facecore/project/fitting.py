@@ -9,16 +9,18 @@ import numpy as np
 from facecore.annotation.proposals import through
 from facecore.arrays import Array
 from facecore.errors import BadFileError, FaceError
+from facecore.geometry.triangles import renumbered
 from facecore.io import write_scan, write_table
 from facecore.methods import METHODS
-from facecore.methods.fitting import Fits
+from facecore.methods.protocol import Fits
 from facecore.model.face import FaceFit
 from facecore.model.shape import Region
 from facecore.model.warp import register
 from facecore.project.analysis import Analysis
 from facecore.project.batch import Batch
 from facecore.project.entry import Entry
-from facecore.project.exports import check_mesh_replaceable, mirrored_paths
+from facecore.project.exports import mirrored_paths
+from facecore.project.overwriting import check_mesh_replaceable
 from facecore.scan import Scan
 
 KINDS = "fitted", "registered"
@@ -46,9 +48,9 @@ def meshes_of(fit: FaceFit, to_upright: Array) -> tuple[Scan, Scan]:
     """The model's outer skin as fitted, and then drawn onto the scan, in the file's frame and unit."""
     model = fit.model
     outer = model.triangles[(model.region[model.triangles] != Region.HIDDEN).any(axis=1)]
-    used, triangles = np.unique(outer, return_inverse=True)
+    used, triangles = renumbered(outer)
     fitted, registered = (
-        Scan(vertices[used], triangles.reshape(-1, 3)).moved(np.linalg.inv(to_upright))
+        Scan(vertices[used], triangles).moved(np.linalg.inv(to_upright))
         for vertices in (fit.vertices(), register(fit).vertices)
     )
     return fitted, registered
@@ -85,7 +87,7 @@ def coefficients_of(fit: FaceFit) -> dict[str, float]:
     estimate, contact = fit.fine.estimate, fit.fine.contact
     row = {
         "residual_mm": fit.residual_mm,
-        "inlier_share": float(np.mean(contact.inlying > 0.5)),
+        "inlier_share": float(np.mean(contact.inliers)),
         "size": estimate.size,
     }
     for kind, weights in ("identity", estimate.identity), ("expression", estimate.expression):

@@ -1,6 +1,5 @@
 """People's points on photographs and frames. They are facts in the project, like landmarks on scans."""
 
-import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -15,7 +14,7 @@ from facecore.errors import BadFileError
 from facecore.io.causes import unreadable
 from facecore.io.picture_points import points_beside
 from facecore.landmarks import Source
-from facecore.project.entry import absolute
+from facecore.project.entry import absolute, file_hash
 from facecore.project.store import Key, Record, Store
 
 MARK = "mark"
@@ -114,8 +113,7 @@ def as_marks(points: Iterable[tuple[str, Array]], source: Source) -> dict[str, M
 
 def _record_of(file: Path) -> Record:
     try:
-        with file.open("rb") as opened:
-            content = hashlib.file_digest(opened, "sha256").hexdigest()
-            return Record(content[:20], str(file), file.name, content, opened.tell())
+        content = file_hash(file)
+        return Record(content[:20], str(file), file.name, content, file.stat().st_size)
     except OSError as error:
         raise unreadable(file, error) from error

@@ -23,9 +23,8 @@ class Index:
     def __init__(self, entries: Sequence[Entry], method: Method, batch: Batch, *, adapt: bool = True) -> None:
         _check_kind(entries, method, "the gallery")
         self._method, self._batch = method, replace(batch, settings=batch.settings.for_method(method))
-        self._describe = partial(
-            _described, method, batch.observer
-        )  # apart from the index, so that it can travel
+        # No method of the index, so that it can travel to a cluster without the gallery.
+        self._describe = partial(_described, method, batch.observer)
         self._names: list[str] = []
         self._places: dict[object, list[int]] = {}
         shelf, described = Shelf(), []
@@ -60,8 +59,7 @@ class Index:
     def rank(self, queries: Sequence[Entry], top: int | None = None) -> Iterator[Ranking]:
         _check_kind(queries, self._method, "the queries")
         if self._batch.scheduler:  # the gallery stays here, so the cluster can only describe the queries
-            described = dict(self._batch.run("Describing the queries", self._describe, queries))
-            usable = {entry: one for entry, one in described.items() if not isinstance(one, BadFileError)}
+            usable = self._batch.successes("Describing the queries", self._describe, queries)
             results = replace(self._batch, scheduler=None).run(
                 "Ranking", lambda query: self._distances(query.entry, usable.get(query.entry)), queries
             )

@@ -1,10 +1,9 @@
 """Training a model on scans with confirmed landmarks."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -27,7 +26,6 @@ from facecore.training.protocol import Learner
 
 MOST_SCANS = 1500  # memory grows with the scans, and the last step with their cube
 MOST_TO_CALIBRATE = 100
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +53,7 @@ def train(entries: Sequence[Entry], batch: Batch, learners: Sequence[Learner] | 
     """
     batch = replace(batch, settings=replace(batch.settings, model=builtin_face(), init=None))
     learners = every_learner() if learners is None else learners
-    looked_at = _each(batch, "Checking the landmarks", annotated, entries)
+    looked_at = batch.successes("Checking the landmarks", annotated, entries)
     scans = _vetted({entry: found for entry, found in looked_at.items() if found}, batch)
     _check_count(len(scans), len(entries))
     face = joined.with_landmarks(builtin_face(), mean_by_name([scan.on_mean for scan in scans.values()]))
@@ -63,7 +61,7 @@ def train(entries: Sequence[Entry], batch: Batch, learners: Sequence[Learner] | 
     def study(analysis: Analysis) -> _Studies:
         return _study(replace(analysis, appearance=True), scans[analysis.entry], face, learners)
 
-    studies = _each(batch, "Registering the scans", study, list(scans))
+    studies = batch.successes("Registering the scans", study, list(scans))
     _check_count(len(studies), len(entries))
     batch.observer.progress("Learning the face", 0, 0)
     trained, quality = joined.join(face, [found.face for found in studies.values()])
@@ -83,13 +81,6 @@ def train(entries: Sequence[Entry], batch: Batch, learners: Sequence[Learner] | 
 def every_learner() -> list[Learner]:
     every = map(traits_of, METHODS.loadable())
     return list({one.section: one for t in every for one in (*t.learners, *t.optional_learners)}.values())
-
-
-def _each(
-    batch: Batch, stage: str, task: Callable[[Analysis], Result], entries: Sequence[Entry]
-) -> dict[Entry, Result]:
-    results = batch.run(stage, task, entries)
-    return {entry: result for entry, result in results if not isinstance(result, BadFileError)}
 
 
 def _check_count(usable: int, given: int) -> None:
@@ -139,7 +130,7 @@ def _calibrated(
         return joined.misses(fit, scan.upright)
 
     chosen = list(scans)[:: (len(scans) - 1) // MOST_TO_CALIBRATE + 1]
-    missed = _each(batch, "Calibrating the landmarks", misses, chosen)
+    missed = batch.successes("Calibrating the landmarks", misses, chosen)
     return joined.with_shifts(face, mean_by_name(list(missed.values())))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from itertools import compress
 
+from facecore.errors import first_few
 from facecore.pose.align import DEFAULT_INITIALISER
 from facecore.pose.comparison import RIGHT_DEGREES, RIGHT_MM
 from facecore.retrieval.groups import BY_POSE, BY_YAW
@@ -16,9 +17,7 @@ MOST_NAMED = 6
 
 def listing(title: str, names: Collection[str], most: int = MOST_NAMED) -> list[str]:
     """A sentence that names the first few; none if there are no names."""
-    first = ", ".join(list(names)[:most])
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return [f"{title}: {first}{more}."] if names else []
+    return [f"{title}: {first_few(names, most)}."] if names else []
 
 
 def headline(results: Results) -> str:

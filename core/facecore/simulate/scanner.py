@@ -9,6 +9,7 @@ from facecore.arrays import Array
 from facecore.geometry.normals import vertex_normals
 from facecore.geometry.raster import Window, rasterise
 from facecore.geometry.transforms import transform, translation, turning
+from facecore.geometry.triangles import grid_triangles, renumbered
 from facecore.scan import Scan
 
 HEAD_CENTRE = np.array([0.0, 10, -70])
@@ -39,18 +40,10 @@ class Scanner:
         for centre in rng.choice(grid[seen], self.holes):
             seen &= np.linalg.norm(grid - centre, axis=2) > rng.uniform(3, 8)
 
-        used, triangles = np.unique(
-            _grid_triangles(grid[..., 2], seen, 6 * self.pitch_mm), return_inverse=True
-        )
+        triangles = grid_triangles(seen)
+        jumps = np.ptp(grid[..., 2].ravel()[triangles], axis=1)
+        used, triangles = renumbered(triangles[jumps < 6 * self.pitch_mm])
         points = grid.reshape(-1, 3)[used]
         points[:, 2] += rng.normal(0, np.where(rng.random(len(used)) < self.spikes, 6, self.noise_mm))
         frame = translation(rng.uniform(-200, 200, 3)) @ turning(Rotation.random(rng=rng).as_matrix())
-        return Scan(transform(frame, points), triangles.reshape(-1, 3)), frame @ view
-
-
-def _grid_triangles(depth: Array, seen: Array, largest_jump: float) -> Array:
-    index = np.arange(depth.size).reshape(depth.shape)
-    cells = np.stack([index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]], axis=2)
-    triangles = cells[..., [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
-    whole = seen.ravel()[triangles].all(axis=1) & (np.ptp(depth.ravel()[triangles], axis=1) < largest_jump)
-    return np.asarray(triangles[whole])
+        return Scan(transform(frame, points), triangles), frame @ view

@@ -6,6 +6,7 @@ from scipy.interpolate import RBFInterpolator
 from facecore.arrays import Array
 from facecore.geometry.sampling import surface_points
 from facecore.geometry.transforms import procrustes, transform
+from facecore.geometry.triangles import renumbered
 from facecore.geometry.voxels import Voxels
 from facecore.landmarks import SCHEMES
 from facecore.memo import built_once
@@ -45,5 +46,4 @@ def template_part() -> tuple[Array, Array]:
     face = builtin_face()
     on_face = (face.region[face.triangles] >= Region.EYE).all(axis=1)
     on_face |= np.isin(face.triangles, face.anchors(SCHEMES["12"]).corners).any(axis=1)
-    used, triangles = np.unique(face.triangles[on_face], return_inverse=True)
-    return used, triangles.reshape(-1, 3)
+    return renumbered(face.triangles[on_face])

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from facecore.annotation.proposals import anchored
 from facecore.arrays import Array
+from facecore.geometry.clay import clay_picture
 from facecore.geometry.normals import unit_vectors, vertex_normals
-from facecore.geometry.portrait import portrait
 from facecore.geometry.raster import Window
 from facecore.scan import Scan
 from faceviewer.shell import badges
@@ -40,7 +40,7 @@ class Guide(QWidget):
         def work(_: object) -> tuple[Array, dict[str, Array], dict[str, Array]]:
             known, normals = anchored(scheme, model), vertex_normals(model.mean, model.triangles)
             places, facing = (dict(zip(known.names, known.anchors.on(v))) for v in (model.mean, normals))
-            return portrait(Scan(model.mean, model.triangles), WINDOW), places, facing
+            return clay_picture(Scan(model.mean, model.triangles), WINDOW), places, facing
 
         def done(result: tuple[Array, dict[str, Array], dict[str, Array]]) -> None:
             self._face, self._places, self._normals = to_image(result[0]), *result[1:]

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QProgressBar
 
 from facecore import FaceError
-from facecore.model.files import check_replaceable
+from facecore.model.files import check_model_replaceable
 from facecore.project.batch import Batch
 from facecore.project.training import Training, train
 from facecore.training.learners import FEWEST_SCANS
@@ -81,7 +81,7 @@ class TrainingPage(Page[Account]):
 
     def train(self, path: Path) -> None:
         """Train, save and use a model. A file that is there stays as it is until the new one is whole."""
-        check_replaceable(path)
+        check_model_replaceable(path)
         scans, session, project = self.context.scans, self.session, self.session.project
         items = {ALL: session.items, LISTED: scans.shown, SELECTED: scans.selected()}[
             self.scope.currentText()

@@ -5,8 +5,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
 from facecore.arrays import Array
+from facecore.geometry.clay import CLAY, LIGHT
 from facecore.geometry.normals import unit_vectors
-from facecore.geometry.portrait import CLAY, LIGHT
 from facecore.reconstruct.aam import AppearanceModel
 from faceviewer.shell.theme import DARK, Colours
 from faceviewer.viewport.dots import DOT, paint_dot

@@ -13,9 +13,9 @@ from scipy.spatial.transform import Rotation
 from facecore import BadFileError
 from facecore.arrays import Array
 from facecore.io.photos import read_photo
+from facecore.project.batch import progress_for
 from facecore.project.marks import Marks, given_points
 from facecore.project.materials import Kind, Material
-from facecore.project.reconstructions.frames import progress_for
 from facecore.project.reconstructions.photographs import write_scene
 from facecore.project.reconstructions.sitting import Fitted, Recipe, fit_photographs
 from facecore.reconstruct.portrait.light import Lamp

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from facecore.geometry.portrait import portrait
+from facecore.geometry.clay import clay_picture
 from facecore.landmarks import STANDARD
 from facecore.model.files import builtin_face
 from facecore.scan import Scan
@@ -68,7 +68,7 @@ class _Face(QWidget):
             places = (WINDOW.project(face.landmark_anchors.at(face.mean))[:, :2] + 0.5) * SIDE / WINDOW.pixels
             self.dots = {name: QPointF(*place) for name, place in zip(face.landmark_names, places)}
             self._context.session.jobs.start(
-                lambda _: to_image(portrait(Scan(face.mean, face.triangles), WINDOW)), self._take
+                lambda _: to_image(clay_picture(Scan(face.mean, face.triangles), WINDOW)), self._take
             )
         self.update()
 

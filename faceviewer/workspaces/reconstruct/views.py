@@ -17,9 +17,9 @@ from facecore.io import write_table
 from facecore.landmarks import position_of
 from facecore.pose.verdict import Pose
 from facecore.project.analysis import Analysis, Settings
+from facecore.project.batch import progress_for
 from facecore.project.entry import Entry
 from facecore.project.materials import Kind, Material
-from facecore.project.reconstructions.frames import progress_for
 from facecore.project.reconstructions.views import reconstruct_folder, write_mesh
 from facecore.reconstruct.stereo import Stereo
 from facecore.reconstruct.stereo.method import THRESHOLD

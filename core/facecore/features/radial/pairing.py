@@ -10,7 +10,7 @@ import numpy as np
 
 from facecore.arrays import Array
 from facecore.features.radial.elastic import elastic_distances, geodesic, reparametrised, shape_distances
-from facecore.geometry.relief import grid_mesh
+from facecore.geometry.triangles import grid_mesh
 from facecore.scan import Scan
 
 FEWEST_POINTS = 7  # a shorter stretch is all but straight, and so like any other

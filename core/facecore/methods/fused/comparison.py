@@ -17,7 +17,7 @@ def compare(query: Subject, other: Subject) -> Explanation:
     """The scanned skin of both, with each one's expression taken out."""
     fits = query.fit.fine, other.fit.fine
     coefficients = np.array([fit.estimate.identity[:SHOWN_MODES] for fit in fits])
-    shared = (fits[0].contact.inlying > 0.5) & (fits[1].contact.inlying > 0.5)
+    shared = fits[0].contact.inliers & fits[1].contact.inliers
     if shared.sum() < FEWEST_SHARED:
         return Explanation(
             "The two scans share no skin, so the model alone compares them.", coefficients=coefficients
@@ -26,9 +26,9 @@ def compare(query: Subject, other: Subject) -> Explanation:
     sized = query.pose.size_known and other.pose.size_known
     second = transform(procrustes(second[shared], first[shared], scale=not sized), second)
     gaps = np.abs(np.sum((second - first) * normals_of(skins_of(query.model)[1], first), axis=1))
-    contact, seen = fits[0].contact, fits[0].contact.inlying > 0.5
+    contact, seen = fits[0].contact, fits[0].contact.inliers
     on_scan = contact.points + contact.gaps[:, None] * contact.normals
-    to_file = np.linalg.inv(fits[0].trace[-2].pose @ np.asarray(query.pose.matrix))
+    to_file = np.linalg.inv(fits[0].trace[-2].pose @ query.to_upright)
     return Explanation(
         f"With their expressions taken out, the faces lie {gaps[shared].mean():.2f} mm apart on average, "
         f"over the {shared.mean():.0%} of a face that both scans show.",

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, Literal
 
-from facecore.arrays import Array, NamedArrays
-from facecore.errors import FaceError
+from facecore.arrays import NamedArrays
 from facecore.features.radial.curves import cut
 from facecore.features.radial.inspection import Inspection
 from facecore.features.radial.preprocessing import Preprocessing, preprocess
@@ -41,7 +40,7 @@ class Radial(RadialSettings):
         return Traits(describer=f"radial curves, smoothed over {float(self.smoothing_mm)} mm")
 
     def preprocess(self, subject: Subject) -> Preprocessing:
-        return preprocess(subject.upright, _pose(subject), self.smoothing_mm)
+        return preprocess(subject.upright, subject.to_upright, self.smoothing_mm)
 
     def inspect(self, preprocessing: Preprocessing) -> Inspection:
         """Quick enough for a slider. The preprocessing may be any run's with the same `smoothing_mm`."""
@@ -60,11 +59,5 @@ class Radial(RadialSettings):
 
     def explain(self, query: Subject, other: Subject) -> Explanation:
         return self.compare(self.describe(query), self.describe(other)).explanation(
-            _pose(query), _pose(other)
+            query.to_upright, other.to_upright
         )
-
-
-def _pose(subject: Subject) -> Array:
-    if subject.pose.matrix is None:
-        raise FaceError(subject.pose.verdict.reason)
-    return subject.pose.matrix

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from facecore.errors import BadFileError
 from facecore.project.contest.record import INPUTS
+from facecore.project.overwriting import table_header
 from facecore.retrieval.curves import charts, curves_table
 from facecore.retrieval.groups import groupings
 from facecore.retrieval.ranking import write_rankings
@@ -35,10 +36,8 @@ def outputs(folder: Path, runs: Iterable[str]) -> list[Path]:
 
 def check_replaceable(folder: Path, files: Iterable[Path]) -> None:
     """A contest replaces only an earlier contest's files, and it knows one by its table of inputs."""
-    if (inputs := folder / INPUTS_TABLE).is_file():
-        with inputs.open(encoding="utf-8-sig", errors="replace") as file:
-            if file.readline().strip() == ",".join(INPUTS):
-                return
+    if table_header(folder / INPUTS_TABLE) == ",".join(INPUTS):
+        return
     if taken := next((file for file in files if file.exists()), None):
         raise BadFileError(taken, "is not from an earlier contest, and would be overwritten")
 

@@ -1,6 +1,5 @@
 """Another program's ranked lists, as one more run."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, count
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from facecore.errors import BadFileError
 from facecore.project.contest.sets import LabelledSet
-from facecore.project.entry import Entry, absolute
+from facecore.project.entry import Entry, absolute, file_hash
 from facecore.retrieval.lists import Lists
 from facecore.retrieval.names import ByFileName
 from facecore.retrieval.ranking import Match, Ranking, read_rankings
@@ -42,8 +41,7 @@ def _load(path: Path, name: str, scans: LabelledSet) -> Run:
             yield Ranking(query, tuple(match for match in matches if match.name != query))
 
     lists = Lists.of(renamed(), (entry.name for entry in scans.gallery))
-    digest = hashlib.sha256(path.read_bytes()).hexdigest()
-    return Run(name, lists, summary="Lists from a file", source=f"{path.name}, SHA-256 {digest}")
+    return Run(name, lists, summary="Lists from a file", source=f"{path.name}, SHA-256 {file_hash(path)}")
 
 
 def _finder(path: Path, entries: Sequence[Entry], part: str) -> Callable[[str], str]:

@@ -4,14 +4,15 @@ import platform
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
-from hashlib import sha256
 from importlib import metadata
 
+from facecore.errors import BadFileError
 from facecore.io.picture_points import points_file
 from facecore.model.files import BUILTIN_PATH
 from facecore.project.cache import code_version
 from facecore.project.contest.running import Contest
 from facecore.project.contest.sets import LabelledSet
+from facecore.project.entry import file_hash
 from facecore.retrieval.report import Record
 from facecore.retrieval.tables import Table
 
@@ -48,8 +49,8 @@ def _inputs(scans: LabelledSet, trained_on: Mapping[str, str]) -> Iterable[tuple
         role = "gallery" if entry.name not in asked else "both" if entry.name in known else "query"
         yield entry.name, role, scans.people.get(entry.name), scans.contents.get(entry.name)
         if scans.kind == "photographs" and (points := points_file(entry.path)):
-            with suppress(OSError):  # the runs name it
-                yield entry.name, "its points", None, sha256(points.read_bytes()).hexdigest()
+            with suppress(BadFileError):  # the runs name it
+                yield entry.name, "its points", None, file_hash(points)
     for name, content in trained_on.items():
         yield name, "train", scans.outsider(name), content
 

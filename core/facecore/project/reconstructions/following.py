@@ -13,7 +13,14 @@ from facecore.io.progress import Progress, unwatched
 from facecore.memo import lazy
 from facecore.model.shape import ShapeModel
 from facecore.project.marks import Marks
-from facecore.project.reconstructions.frames import frame_table, write_frame_table, write_shapes, write_tracks
+from facecore.project.reconstructions.frames import (
+    frame_table,
+    shapes_file,
+    table_file,
+    write_frame_table,
+    write_shapes,
+    write_tracks,
+)
 from facecore.project.store import Store
 from facecore.reconstruct.aam import Tracking, track, track_in_3d
 from facecore.reconstruct.motion import Motion, average_points, recover_motion
@@ -42,7 +49,7 @@ class Followed:
 
     def outputs(self, stem: Path) -> tuple[Path, Path, Path]:
         """Where `write` puts the tracked points, the shapes and the table."""
-        return stem, stem.with_name(f"{stem.name}.npy"), stem.with_name(f"{stem.name}-frames.csv")
+        return stem, shapes_file(stem), table_file(stem)
 
     def write(self, stem: Path) -> None:
         """The files of the command, for all that there is."""

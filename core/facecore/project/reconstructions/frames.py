@@ -1,7 +1,6 @@
 """`motion`, `aam` and `aam-3d`, from clips to files."""
 
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import CancelledError
 from functools import partial
 from pathlib import Path
 
@@ -14,8 +13,7 @@ from facecore.io import write_table
 from facecore.io.atomic import replacing
 from facecore.io.clips import Clip, find_clips, holds_given_points, open_clip, points_folder
 from facecore.io.photos import write_picture_points
-from facecore.io.progress import Progress
-from facecore.project.batch import Batch, Observer
+from facecore.project.batch import Batch, Observer, progress_for
 from facecore.project.entry import Entry
 from facecore.project.reconstructions.request import Reconstructor, Request
 from facecore.reconstruct.aam import Tracking, track, track_in_3d
@@ -25,15 +23,12 @@ Run = Callable[[Clip, Path, Batch], Path]  # given the result's path without an 
 NAMED_STRETCHES = 5
 
 
-def progress_for(observer: Observer) -> Progress:
-    """Tells the observer how far the work is, and stops it once the observer has cancelled."""
+def shapes_file(stem: Path) -> Path:
+    return stem.with_name(f"{stem.name}.npy")
 
-    def report(stage: str, done: int, total: int) -> None:
-        if observer.cancelled():
-            raise CancelledError
-        observer.progress(stage, done, total)
 
-    return report
+def table_file(stem: Path) -> Path:
+    return stem.with_name(f"{stem.name}-frames.csv")
 
 
 def frame_table(clip: Clip, tracking: Tracking | None, motion: Motion | None) -> dict[str, Array]:
@@ -80,7 +75,7 @@ def _motion(clip: Clip, stem: Path, batch: Batch) -> Path:
     average = average_points(batch.settings.model, clip.names)
     motion = recover_motion(clip.tracks(), average, progress_for(batch.observer))
     _report(clip, stem, frame_table(clip, None, motion), "too few points are given", batch.observer)
-    return write_shapes(stem.with_name(f"{stem.name}.npy"), motion)
+    return write_shapes(shapes_file(stem), motion)
 
 
 def _aam(clip: Clip, stem: Path, batch: Batch) -> Path:
@@ -95,7 +90,7 @@ def _aam_3d(clip: Clip, stem: Path, batch: Batch) -> Path:
     tracking = track_in_3d(clip.frames, clip.given, average, progress_for(batch.observer))
     assert tracking.motion
     _report_tracking(clip, stem, tracking, batch.observer)
-    return write_shapes(stem.with_name(f"{stem.name}.npy"), tracking.motion)
+    return write_shapes(shapes_file(stem), tracking.motion)
 
 
 def _report_tracking(clip: Clip, stem: Path, tracking: Tracking, observer: Observer) -> None:
@@ -105,7 +100,7 @@ def _report_tracking(clip: Clip, stem: Path, tracking: Tracking, observer: Obser
 
 
 def _report(clip: Clip, stem: Path, table: Mapping[str, Array], trouble: str, observer: Observer) -> None:
-    write_frame_table(stem.with_name(f"{stem.name}-frames.csv"), table)
+    write_frame_table(table_file(stem), table)
     if len(lost := np.flatnonzero(table["status"] == "lost")):
         runs = np.split(lost, np.flatnonzero(np.diff(lost) > 1) + 1)
         stretches = [" to ".join(dict.fromkeys(clip.stems[end] for end in run[[0, -1]])) for run in runs]

@@ -11,7 +11,8 @@ from facecore.landmarks import SCHEMES, Point, Source, position_of
 from facecore.project.analysis import Analysis, Settings
 from facecore.project.batch import guarded
 from facecore.project.entry import Entry, find_entries
-from facecore.project.exports import check_replaceable, mirrored_paths
+from facecore.project.exports import mirrored_paths
+from facecore.project.overwriting import check_points_replaceable
 from facecore.project.reconstructions.request import Reconstructor, Request
 from facecore.reconstruct.portrait.albedo import albedo_of
 from facecore.reconstruct.portrait.meshes import coloured, textured
@@ -34,8 +35,7 @@ def morphable(request: Request) -> list[Path]:
     if not request.same_person:
         return _each(request, entries, lambda analysis: fit([analysis.sitter.shot]).scene())
     check_count(len(entries))
-    results = request.batch.run("Reading", lambda analysis: analysis.sitter.shot, entries)
-    shots = {entry: shot for entry, shot in results if isinstance(shot, Shot)}
+    shots = request.batch.successes("Reading", lambda analysis: analysis.sitter.shot, entries)
     if not shots:
         return []
     request.batch.observer.progress("Fitting", 0, 0)
@@ -72,7 +72,7 @@ def write_scene(path: Path, scene: Scene, *, with_picture: bool = True) -> None:
         name: Point(position_of(scene.landmarks[name] / unit), Source.PROPOSED, AUTHOR)
         for name in SCHEMES["26"]
     }
-    check_replaceable(table, [landmarks])
+    check_points_replaceable(table, [landmarks])
     if path.exists() and not _is_result(table):
         raise BadFileError(path, "is not an earlier result, and may be a scan: delete it to have it replaced")
     write_landmarks(table, [Specimen("", landmarks)])
@@ -103,7 +103,7 @@ def _each(request: Request, entries: Sequence[Entry], scene_of: Callable[[Analys
         write_scene(path, scene_of(analysis), with_picture=request.textured is not None)
         return path
 
-    return [path for _, path in request.batch.run("Reconstructing", work, entries) if isinstance(path, Path)]
+    return list(request.batch.successes("Reconstructing", work, entries).values())
 
 
 RUNS: dict[str, Reconstructor] = {"3dmm": morphable, "shading": shading}

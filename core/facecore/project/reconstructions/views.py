@@ -14,7 +14,8 @@ from facecore.io.views import Camera, check_picture
 from facecore.project.analysis import Analysis, Settings
 from facecore.project.batch import Observer
 from facecore.project.entry import Entry, absolute
-from facecore.project.exports import check_mesh_replaceable, check_replaceable, write_for_scan
+from facecore.project.exports import write_for_scan
+from facecore.project.overwriting import check_mesh_replaceable, check_points_replaceable
 from facecore.project.reconstructions.request import Reconstructor, Request
 from facecore.reconstruct.stereo import Stereo, reconstruct
 from facecore.scan import Scan
@@ -29,14 +30,13 @@ def stereo(request: Request) -> list[Path]:
 
     def work(analysis: Analysis) -> Path:
         folder, path = analysis.entry.path, request.out / f"{analysis.entry.name}.ply"
-        check_replaceable(path.with_suffix(".csv"), [])
+        check_points_replaceable(path.with_suffix(".csv"), [])
         check_mesh_replaceable(path, COMMENT, "result")
         mesh = reconstruct_folder(folder, batch.observer).mesh()
         write_mesh(path, mesh, batch.settings, batch.observer)
         return path
 
-    results = batch.run("Reconstructing", work, find_folders(request.paths, batch.observer))
-    return [result for _, result in results if isinstance(result, Path)]
+    return list(batch.successes("Reconstructing", work, find_folders(request.paths, batch.observer)).values())
 
 
 def reconstruct_folder(folder: Path, observer: Observer, progress: Progress = unwatched) -> Stereo:
@@ -56,7 +56,7 @@ def write_mesh(path: Path, mesh: Scan, settings: Settings, observer: Observer) -
     """A PLY file, with its proposed landmarks beside it. They never replace a person's own."""
     analysis, file = Analysis(Entry(path.name, mesh, ARBITRARY), settings), Entry(path.name, path)
     landmarks = analysis.landmarks(load_scheme("26"))
-    check_replaceable(path.with_suffix(".csv"), [landmarks])
+    check_points_replaceable(path.with_suffix(".csv"), [landmarks])
     write_scan(path, replace(mesh, sizeless=True), COMMENT)
     write_for_scan(path.with_suffix(".csv"), file, landmarks)
     if analysis.pose.matrix is None:

@@ -19,22 +19,21 @@ FINEST = 2e-5  # noise, in radii, that only rounding explains
 TRIAL_STEPS, STEPS = 5, 40
 
 
-def best_scene(tracks: Array, progress: Progress) -> tuple[Scene, tuple[float, ...]]:
-    """With the noise that is left by 1, 2, ... bases."""
+def best_scene(tracks: Array, progress: Progress) -> Scene:
     report = partial(progress, "Finding the bases", 0, 0)
-    scenes = [refine(factorise(filled(tracks), 1), tracks, STEPS, report)]
+    scene = refine(factorise(filled(tracks), 1), tracks, STEPS, report)
     drift = 0 if _is_of_low_rank(tracks) else DRIFT * radius(tracks)
-    while _has_room(scenes[-1], tracks):
-        richer = _with_refined_basis(scenes[-1], tracks, report)
-        if not _is_worth(richer, scenes[-1], tracks) or _may_be_drift(richer, scenes[-1], tracks, drift):
+    while _has_room(scene, tracks):
+        richer = _with_refined_basis(scene, tracks, report)
+        if not _is_worth(richer, scene, tracks) or _may_be_drift(richer, scene, tracks, drift):
             break
-        scenes.append(refine(richer, tracks, STEPS, report))
+        scene = refine(richer, tracks, STEPS, report)
     # Refining a weaker basis would bend the whole face to fit a tracker's drift. It may still be a blink.
-    while _has_room(scenes[-1], tracks):
-        if not _is_worth(richer := _with_missed_basis(scenes[-1], tracks), scenes[-1], tracks):
+    while _has_room(scene, tracks):
+        if not _is_worth(richer := _with_missed_basis(scene, tracks), scene, tracks):
             break
-        scenes.append(richer)
-    return scenes[-1], tuple(noise_of(scene, tracks) for scene in scenes)
+        scene = richer
+    return scene
 
 
 def _is_of_low_rank(tracks: Array) -> bool:

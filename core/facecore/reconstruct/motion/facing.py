@@ -36,8 +36,8 @@ def upright(scene: Scene, average: Array | None) -> Scene:
     return scene.in_frame(rotation_of(fit), scale_of(fit), np.linalg.inv(fit)[:3, 3])
 
 
-def checked_turn(scene: Scene, tracks: Array, average: Array | None) -> float:
-    """How far the head turns, in degrees, if that is enough to give depth."""
+def check_turn(scene: Scene, tracks: Array, average: Array | None) -> None:
+    """The head must turn far enough to give depth."""
     # A flat shape can seem to turn far while its picture hardly changes.
     spreads = np.linalg.svd(scene.bases[0] - scene.bases[0].mean(axis=0), compute_uv=False)
     turn = _widest_angle(scene) * min(1, spreads[2] / np.linalg.norm(spreads) / USUAL_DEPTH)
@@ -50,7 +50,6 @@ def checked_turn(scene: Scene, tracks: Array, average: Array | None) -> float:
             f"the head turns too little to give depth: at most about {turn:.0f}° between the frames that "
             f"have points, and {least}° are needed"
         )
-    return turn
 
 
 def _widest_angle(scene: Scene) -> float:

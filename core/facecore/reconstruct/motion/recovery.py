@@ -8,7 +8,7 @@ from facecore.arrays import Array
 from facecore.errors import FaceError
 from facecore.io.progress import Progress, unwatched
 from facecore.reconstruct.motion.bases import best_scene
-from facecore.reconstruct.motion.facing import checked_turn, upright
+from facecore.reconstruct.motion.facing import check_turn, upright
 from facecore.reconstruct.motion.refinement import locate, noise_of
 from facecore.reconstruct.motion.scene import Scene
 
@@ -23,8 +23,6 @@ class Motion:
     scene: Scene  # upright, in mm of an average face; deformations have weights of unit variance
     residuals: Array  # (frames,) mean pixels from the tracks to the projected shape
     noise: float  # pixels, on each axis
-    noise_by_count: tuple[float, ...]  # with 1, 2, ... bases
-    turn_degrees: float
 
 
 def recover_motion(tracks: Array, average: Array | None = None, progress: Progress = unwatched) -> Motion:
@@ -32,13 +30,14 @@ def recover_motion(tracks: Array, average: Array | None = None, progress: Progre
     tracks = np.where(np.isfinite(tracks).all(axis=2, keepdims=True), tracks, np.nan)
     frames, points = _usable(tracks)
     learning = tracks[np.ix_(frames, points)]
-    scene, noises = best_scene(learning, progress)
+    scene = best_scene(learning, progress)
     average = None if average is None else average[points]
-    turn, noise = checked_turn(scene, learning, average), noise_of(scene, learning)
+    check_turn(scene, learning, average)
+    noise = noise_of(scene, learning)
     scene = upright(_standardised(scene), average)
     bases = np.full((len(scene.bases), tracks.shape[1], 3), np.nan)
     bases[:, points] = scene.bases
-    return follow(Motion(replace(scene, bases=bases), np.zeros(0), noise, noises, turn), tracks, progress)
+    return follow(Motion(replace(scene, bases=bases), np.zeros(0), noise), tracks, progress)
 
 
 def follow(motion: Motion, tracks: Array, progress: Progress = unwatched) -> Motion:

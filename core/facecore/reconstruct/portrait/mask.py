@@ -9,6 +9,7 @@ from scipy.spatial import KDTree
 from facecore.arrays import Array
 from facecore.geometry.normals import tangents, vertex_normals
 from facecore.geometry.sampling import triangle_areas
+from facecore.geometry.triangles import renumbered
 from facecore.landmarks import SCHEMES
 from facecore.memo import built_once, lazy
 from facecore.model.files import builtin_face
@@ -79,5 +80,4 @@ def mask_of(model: ShapeModel) -> Mask:
     rims = face.anchors(SCHEMES["68"][36:]).on(face.mean)
     depths = KDTree(rims).query(face.mean, distance_upper_bound=LINING_MM)[0]
     shown |= (face.region == Region.HIDDEN) & np.isfinite(depths)
-    kept, renumbered = np.unique(face.triangles[shown[face.triangles].any(axis=1)], return_inverse=True)
-    return Mask(model, kept, renumbered.reshape(-1, 3).astype(np.int32))
+    return Mask(model, *renumbered(face.triangles[shown[face.triangles].any(axis=1)]))

@@ -12,8 +12,8 @@ from facecore.model.shape import ShapeModel
 from facecore.reconstruct.portrait.albedo import AlbedoModel
 from facecore.reconstruct.portrait.estimate import Estimate, Layout
 from facecore.reconstruct.portrait.light import from_log_opponents
-from facecore.reconstruct.portrait.marks import marks_of
 from facecore.reconstruct.portrait.mask import mask_of
+from facecore.reconstruct.portrait.named_points import named_points_of
 from facecore.reconstruct.portrait.pixel_term import PixelTerm
 from facecore.reconstruct.portrait.point_term import PointTerm
 from facecore.reconstruct.portrait.scene import Scene
@@ -61,7 +61,7 @@ class MorphableFit:
             mask.triangles,
             from_log_opponents(self.albedo.colours(estimate.texture)),
             inlying,
-            marks_of(self.model).on(estimate.shape(shot)),
+            named_points_of(self.model).on(estimate.shape(shot)),
         )
 
     @lazy
@@ -80,7 +80,7 @@ def fit_morphable(
     """The shots share identity and texture. Without `pixels`, only the points shape the face."""
     check_count(len(shots))
     trace = fit_points(shots, model, perspective=perspective, textures=albedo.count)
-    points = PointTerm(marks_of(model), shots)
+    points = PointTerm(named_points_of(model), shots)
     terms = [PixelTerm(mask_of(model), albedo, shot, number) for number, shot in enumerate(shots)]
     stages, rng = ["start", *["points"] * (len(trace) - 1)], np.random.default_rng(0)
     for stage, counts in ("light and colour", COLOUR_STEPS), ("pixels", PIXEL_STEPS if pixels else ()):
@@ -102,7 +102,7 @@ def fit_points(
 ) -> list[Estimate]:
     """Each step's cameras, identity and expressions, from the start on."""
     layout = Layout(model.identity.shape[2], textures, model.expression.shape[2], len(shots))
-    trace, term = [Estimate.first(shots, layout, perspective)], PointTerm(marks_of(model), shots)
+    trace, term = [Estimate.first(shots, layout, perspective)], PointTerm(named_points_of(model), shots)
     for _ in range(MOST_POINT_STEPS):
         trace.append(trace[-1].improved([term.rows(trace[-1])]))
         if np.linalg.norm(trace[-1].shape(0) - trace[-2].shape(0)) < SETTLED:

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from facecore.arrays import Array
+from facecore.geometry.clay import CLAY, LIGHT
 from facecore.geometry.normals import unit_vectors
-from facecore.geometry.portrait import CLAY, LIGHT
 from facecore.geometry.raster import Raster, Window, rasterise
 from facecore.reconstruct.portrait.light import Lamp, Light, encoded, linear, log_opponents
 from facecore.reconstruct.portrait.scene import Scene

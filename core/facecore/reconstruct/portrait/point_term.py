@@ -7,7 +7,7 @@ import numpy as np
 from facecore.arrays import Array
 from facecore.reconstruct.portrait.camera import FLIP, Camera
 from facecore.reconstruct.portrait.estimate import Estimate, Rows
-from facecore.reconstruct.portrait.marks import Marks
+from facecore.reconstruct.portrait.named_points import NamedPoints
 from facecore.reconstruct.portrait.shot import Shot
 
 HAND_MM, HAND_PIXELS = 0.5, 0.5  # the noise of marking a point, in two independent parts
@@ -18,10 +18,10 @@ OUTLYING = 9.0  # the squared misfit, in deviations, at which a point keeps half
 class PointTerm:
     """A point may slip over the skin from its anchor, but slips alike in all photographs of a person."""
 
-    def __init__(self, marks: Marks, shots: Sequence[Shot]) -> None:
-        self._marks = marks
-        self._used = [at for at, name in enumerate(marks.names) if any(name in shot.points for shot in shots)]
-        names = [marks.names[at] for at in self._used]
+    def __init__(self, named: NamedPoints, shots: Sequence[Shot]) -> None:
+        self._named = named
+        self._used = [at for at, name in enumerate(named.names) if any(name in shot.points for shot in shots)]
+        names = [named.names[at] for at in self._used]
         absent = np.full(2, np.nan)
         self._marked = np.array([[shot.points.get(name, absent) for name in names] for shot in shots])
 
@@ -48,7 +48,7 @@ class PointTerm:
             to_mm = present[shot, :, None, None] / camera.scale
             by_point, by_camera = camera.derivatives(places)
             slips[:, shot] = by_point @ camera.rotation * to_mm
-            by_shape = slips[:, shot].astype(np.float32) @ self._marks.modes[chosen]
+            by_shape = slips[:, shot].astype(np.float32) @ self._named.modes[chosen]
             shared, first = layout.identities, layout.identities + shot * len(own[shot])
             jacobian[:, shot, :, :shared] = by_shape[..., :shared]
             jacobian[:, shot, :, first : first + len(own[shot])] = np.dstack(
@@ -58,7 +58,7 @@ class PointTerm:
             moved = (chosen != self._used)[:, None]
             noise[:, shot] = HAND_MM**2 + (HAND_PIXELS / camera.scale) ** 2 + moved * OUTLINE_MM**2
         stacked = slips.reshape(points, -1, 3)
-        covariance = stacked @ self._marks.slip[self._used] @ stacked.transpose(0, 2, 1)
+        covariance = stacked @ self._named.slip[self._used] @ stacked.transpose(0, 2, 1)
         whiten = np.linalg.inv(
             np.linalg.cholesky(covariance + noise.reshape(points, -1, 1) * np.eye(2 * shots))
         )
@@ -68,15 +68,15 @@ class PointTerm:
         return rows, np.sum(misfits**2, axis=(1, 2)), present.sum(axis=0)
 
     def _places(self, estimate: Estimate, shot: int, camera: Camera) -> tuple[Array, Array]:
-        """Which of the marks' places stands for each point, and where it is in the camera's frame.
+        """Which of the named places stands for each point, and where it is in the camera's frame.
 
         People mark the jaw line on the outline, but some programs mark fixed places even where they are
         hidden. Whichever lies nearer to the photograph's points is taken.
         """
-        marks, trails = self._marks, self._marks.trails[self._used]
-        places = camera.turned(marks.places_on(estimate.shape(shot)))
+        named, trails = self._named, self._named.trails[self._used]
+        places = camera.turned(named.places_on(estimate.shape(shot)))
         up = camera.rotation[:2, 1] * FLIP
-        outward = np.sign(marks.places[self._used, :1]) * [-up[1], up[0]]
+        outward = np.sign(named.places[self._used, :1]) * [-up[1], up[0]]
         reach = np.sum(
             (camera.project(places)[trails] - self._marked[shot, :, None]) * outward[:, None], axis=2
         )

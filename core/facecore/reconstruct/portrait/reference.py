@@ -8,6 +8,7 @@ from scipy.spatial import KDTree
 from facecore.arrays import Array
 from facecore.errors import FaceError
 from facecore.geometry.normals import vertex_normals
+from facecore.geometry.triangles import renumbered
 from facecore.model.face import FaceFit
 from facecore.model.shape import ShapeModel
 from facecore.reconstruct.portrait.albedo import AlbedoModel
@@ -45,14 +46,8 @@ def scanned_face(upright: Scan, fit: FaceFit, albedo: AlbedoModel) -> Reference:
     model, estimate, kept = fit.model, fit.fine.estimate, mask_of(fit.model).kept
     fitted, scan = model.vertices(estimate.identity, estimate.expression), upright.moved(estimate.pose)
     gaps, nearest = KDTree(fitted[kept]).query(scan.vertices, distance_upper_bound=ON_FACE_MM)
-    used, corners = np.unique(
-        scan.triangles[np.isfinite(gaps)[scan.triangles].all(axis=1)], return_inverse=True
-    )
-    triangles, vertices, under = (
-        corners.reshape(-1, 3).astype(np.int32),
-        scan.vertices[used],
-        np.asarray(nearest)[used],
-    )
+    used, triangles = renumbered(scan.triangles[np.isfinite(gaps)[scan.triangles].all(axis=1)])
+    vertices, under = scan.vertices[used], np.asarray(nearest)[used]
     if np.sum(vertex_normals(vertices, triangles)[:, 2]) < 0:
         triangles = triangles[:, ::-1].copy()
     try:

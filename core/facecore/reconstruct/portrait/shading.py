@@ -12,8 +12,8 @@ from facecore.errors import FaceError
 from facecore.geometry.normals import unit_vectors
 from facecore.memo import lazy
 from facecore.reconstruct.portrait.light import DARKEST, Harmonics, Lamp, harmonics, linear
-from facecore.reconstruct.portrait.marks import marks_of
 from facecore.reconstruct.portrait.morphable import fit_points
+from facecore.reconstruct.portrait.named_points import named_points_of
 from facecore.reconstruct.portrait.pixel_term import LEAST_NOISE, OUTLYING, measurements
 from facecore.reconstruct.portrait.reference import Reference, stretches
 from facecore.reconstruct.portrait.scene import Scene
@@ -194,7 +194,7 @@ def fit_shading(shot: Shot, reference: Reference, *, order: int = 1, perspective
 def _laid_on(shot: Shot, reference: Reference, perspective: bool) -> Scene:
     estimate = fit_points([shot], reference.face, perspective=perspective)[-1]
     vertices = reference.vertices + stretches(reference.vertices) @ estimate.identity
-    landmarks, inlying = marks_of(reference.face).on(estimate.identity), np.ones(len(vertices))
+    landmarks, inlying = named_points_of(reference.face).on(estimate.identity), np.ones(len(vertices))
     camera, light = estimate.camera(0), Lamp(np.zeros(3))
     return Scene(shot, camera, light, vertices, reference.triangles, reference.albedo, inlying, landmarks)
 

@@ -11,13 +11,13 @@ import numpy as np
 from PIL import Image
 
 from facecore.arrays import Array
-from facecore.errors import FaceError
+from facecore.errors import FaceError, first_few
 from facecore.geometry.raster import Window
 from facecore.memo import lazy
 from facecore.model.shape import ShapeModel
 from facecore.photo import Photo
 from facecore.reconstruct.portrait.camera import FLIP, Camera, rough_camera
-from facecore.reconstruct.portrait.marks import JAW_LINE, marks_of
+from facecore.reconstruct.portrait.named_points import JAW_LINE, named_points_of
 
 FEWEST_POINTS = 7
 FRAME_MM, MIDDLE_OF_FACE = 250.0, np.array([0, 15.0, -45])
@@ -65,8 +65,8 @@ class Shot:
 def frame(photo: Photo, points: Mapping[str, Array], model: ShapeModel) -> Shot:
     """`points` holds (x, y) by the names of the 26- or the 68-point scheme; others are ignored."""
     known = _known_points(points, model)
-    names, pixels, marks = list(known), np.array(list(known.values())), marks_of(model)
-    places = marks.places[[marks.names.index(name) for name in names]]
+    names, pixels, named = list(known), np.array(list(known.values())), named_points_of(model)
+    places = named.places[[named.names.index(name) for name in names]]
     _check_inside(names, pixels, photo.size)
     _check_sides(names, places, pixels)
     camera = _checked_camera(names, places, pixels, (np.array(photo.size) - 1) / 2)
@@ -102,14 +102,14 @@ def _known_points(points: Mapping[str, Array], model: ShapeModel) -> dict[str, A
     strange = [name for name in spelled if name not in model.landmark_names]
     raise FaceError(
         f"has too few points: {len(known)}, but {FEWEST_POINTS} or more are needed"
-        + (f"; neither the 26- nor the 68-point scheme has {_listed(strange)}" if strange else "")
+        + (f"; neither the 26- nor the 68-point scheme has {first_few(strange)}" if strange else "")
     )
 
 
 def _check_inside(names: list[str], pixels: Array, size: tuple[int, int]) -> None:
     if outside := np.array(names)[((pixels < -1) | (pixels > size)).any(axis=1)].tolist():
         raise FaceError(
-            f"has points outside its {size[0]} × {size[1]} pixels: {_listed(outside)}; "
+            f"has points outside its {size[0]} × {size[1]} pixels: {first_few(outside)}; "
             "was it cropped, resized or turned after they were placed?"
         )
 
@@ -127,7 +127,7 @@ def _check_sides(names: list[str], places: Array, pixels: Array) -> None:
     apart = (pixels[lefts] - pixels[partner[lefts]]) @ [-up[1], up[0]]
     swapped = lefts[apart < -0.3 * (up @ up) * places[lefts, 0]]
     if len(swapped):
-        pairs = _listed([f"{names[partner[left]]} and {names[left]}" for left in swapped])
+        pairs = first_few([f"{names[partner[left]]} and {names[left]}" for left in swapped])
         raise FaceError(f"has left and right swapped ({pairs}): the subject's right is on the picture's left")
 
 
@@ -145,7 +145,3 @@ def _checked_camera(names: list[str], places: Array, pixels: Array, centre: Arra
         worst = names[int(misfits.argmax())]
         raise FaceError(f"has points that make no face: check their names and order, beginning with {worst}")
     return camera
-
-
-def _listed(names: list[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
@@ -41,12 +42,8 @@ def merge(pairs: Sequence[Pair], spacing_pixels: float) -> Merged:
     if len(points) < FEWEST_POINTS:
         raise FaceError(NO_MATCH)
     spacing = spacing_pixels * float(np.median(pixels))
-    cube = Voxels(points, spacing).of_point
-    totals = np.bincount(cube, weights)
-
-    def mean(values: Array) -> Array:
-        return np.column_stack([np.bincount(cube, column * weights) / totals for column in values.T])
-
+    cubes = Voxels(points, spacing)
+    totals, mean = np.bincount(cubes.of_point, weights), partial(cubes.weighted_means, weights=weights)
     cloud = Cloud(mean(points), unit_vectors(mean(normals)))
     solid = sum(_seen_through(cloud, pair) for pair in pairs) < totals
     return Merged(cloud[solid], mean(colours)[solid].round().astype(np.uint8), totals[solid], spacing)

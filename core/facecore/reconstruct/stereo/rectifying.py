@@ -105,7 +105,5 @@ class Frame:
             cv2.CV_32FC1,
         )
         pixels = cv2.cvtColor(view.pixels, cv2.COLOR_RGB2RGBA)
-        pixels[[0, -1], :, 3] = pixels[:, [0, -1], 3] = (
-            0  # the rim is smeared outwards, so as to make no edge
-        )
+        pixels[[0, -1], :, 3] = pixels[:, [0, -1], 3] = 0  # the rim is smeared outwards, and makes no edge
         return cv2.remap(pixels, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

@@ -1,4 +1,4 @@
-"""A small shaded picture of a scan."""
+"""A small picture of a scan, shaded as clay."""
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -14,7 +14,7 @@ CLAY = np.array([222, 205, 188])
 LIGHT = unit_vectors(np.array([0.35, 0.5, 0.8]))
 
 
-def portrait(scan: Scan, window: Window) -> Array:
+def clay_picture(scan: Scan, window: Window) -> Array:
     """The view from +z as (pixels, pixels, 4) RGBA bytes, clear where there is no surface."""
     fine = Window(window.centre, window.width, 2 * window.pixels)
     if scan.is_cloud:
@@ -48,7 +48,7 @@ def head_shot(upright: Scan, size: float, pixels: int) -> Array:
         Rotation.from_euler("y", -45 * np.sign(lopsided) * (abs(lopsided) > 0.7), degrees=True).as_matrix()
     )
     x, y, _ = transform(turn, size * np.array([0, 14, -50]))
-    return portrait(upright.moved(turn), Window((x, y), 220 * size, pixels))
+    return clay_picture(upright.moved(turn), Window((x, y), 220 * size, pixels))
 
 
 def whole_view(scan: Scan, pixels: int) -> Window:

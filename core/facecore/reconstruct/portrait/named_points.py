@@ -35,7 +35,7 @@ TRAIL_STEPS = 16
 
 
 @dataclass(frozen=True, eq=False)
-class Marks:
+class NamedPoints:
     """A model at its named points. Each point of the jaw line also has a trail towards the middle of the
     face, along which it moves to stay on the outline. The trails' places follow those of the points."""
 
@@ -55,7 +55,7 @@ class Marks:
 
 
 @built_once
-def marks_of(model: ShapeModel) -> Marks:
+def named_points_of(model: ShapeModel) -> NamedPoints:
     names, anchors = model.landmark_names, model.landmark_anchors
     points = anchors.at(model.mean)
     jaw = [names.index(name) for name in JAW_LINE]
@@ -67,7 +67,7 @@ def marks_of(model: ShapeModel) -> Marks:
     )
     modes = np.dstack([everywhere.on(model.identity), everywhere.on(model.expression)])
     normals = unit_vectors(anchors.on(vertex_normals(model.mean, model.triangles)))
-    return Marks(names, everywhere.at(model.mean), modes, _slips(names, points, normals), trails)
+    return NamedPoints(names, everywhere.at(model.mean), modes, _slips(names, points, normals), trails)
 
 
 def _trail(model: ShapeModel, start: Array) -> Array:
