@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 import facecore
 from facecore.io import write_scan
@@ -45,6 +46,12 @@ def test_a_shelf_gives_back_what_overflowed():
     for number in range(5):
         shelf.append({"x": np.full(10, number)})
     assert [item["x"].sum() for item in shelf] == [0, 10, 20, 30, 40]
+
+
+def test_a_shelf_with_nowhere_to_overflow_says_so(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "absent"))
+    with pytest.raises(facecore.FaceError, match="needs a temporary file"):
+        Shelf(budget_bytes=0).append({"x": np.zeros(1)})
 
 
 def test_a_batch_keeps_its_order_past_a_failure(tmp_path):

@@ -10,6 +10,7 @@ from typing import IO, overload
 import numpy as np
 
 from facecore.arrays import NamedArrays
+from facecore.errors import FaceError
 from facecore.memo import lazy
 
 BUDGET_BYTES = 200_000_000
@@ -30,8 +31,16 @@ class Shelf(Sequence[NamedArrays]):
             return
         packed = io.BytesIO()
         np.savez(packed, allow_pickle=False, **description)
-        with self._lock:
-            self._items.append((self._overflow.seek(0, io.SEEK_END), self._overflow.write(packed.getvalue())))
+        try:
+            with self._lock:
+                file = self._overflow
+                self._items.append((file.seek(0, io.SEEK_END), file.write(packed.getvalue())))
+                file.flush()
+        except OSError as error:
+            raise FaceError(
+                f"so large a gallery needs a temporary file, which cannot be written ({error.strerror}): "
+                "free some space, or set TMPDIR to a folder that has some"
+            ) from error
 
     def __len__(self) -> int:
         return len(self._items)
