@@ -55,6 +55,7 @@ class ProjectActions:
         self._banner = banner
         self.in_demo = False  # the demo has a project of its own, which is no place for real work
         self._session.rescue = self._rescue
+        self._session.pictures_forgotten.connect(lambda gone, left: self._drop_recent(gone, left))
 
     def open(self, paths: Sequence[Path], *, add: bool = False) -> None:
         """Scans, pictures and folders of them, or a project."""
@@ -137,11 +138,7 @@ class ProjectActions:
         originals = [absolute(item.entry.path) for item in items]
         if not self._session.forget(items):
             return
-        remaining = [absolute(item.entry.path) for item in self._session.items]
-        emptied = {
-            str(f) for path in originals for f in path.parents if not any(f in p.parents for p in remaining)
-        }
-        self._set_recent([name for name in self._recent() if name not in emptied])
+        self._drop_recent(originals, [absolute(item.entry.path) for item in self._session.items])
         suffixes = [*LANDMARK_SUFFIXES, ".mtl", ".jpg", ".png"]
         beside = [
             file
@@ -210,6 +207,11 @@ class ProjectActions:
                 f"Work on the open scans was carried over. Merge {old.folder} for the rest when it is back."
             )
         self._use(project, keep_scans=True, remark=remark)
+
+    def _drop_recent(self, forgotten: Sequence[Path], remaining: Sequence[Path]) -> None:
+        """A folder's name may be that of the person."""
+        emptied, used = ({str(f) for p in paths for f in (p, *p.parents)} for paths in (forgotten, remaining))
+        self._set_recent([name for name in self._recent() if name not in emptied - used])
 
     def _recent(self) -> list[str]:
         return [name for name in str(self._preferences.value("recent", "")).split("\n") if name]

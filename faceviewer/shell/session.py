@@ -42,6 +42,7 @@ class Session(QObject):
     replayed = Signal(Edit)
     landmarks_offered = Signal(list)  # files that were opened or dropped as if they were scans
     pictures_offered = Signal(list, bool)  # to reconstruct from; and whether no scans came with them
+    pictures_forgotten = Signal(list, list)  # their paths, and those of the pictures that stay
     scans_offered = Signal()  # by a person, who expects to see them
     message = Signal(str)
     problems = Signal(str, list)  # a title, and a line for each

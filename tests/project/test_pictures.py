@@ -40,6 +40,8 @@ def test_a_folder_is_sorted_into_photographs_clips_and_views(tmp_path):
     for number in range(9):
         noise(study / "series" / f"IMG_{number}.jpg", number)  # numbered like frames, but all different
     steady(study / "frames")
+    for number in 1, 5, 6:
+        noise(study / "jerky" / f"Frame{number}.png", number)
     write_video(study / "talk.mp4", [np.zeros((32, 32, 3), np.uint8)] * 3)
     noise(study / "anna" / "images" / "a.png")
     (model := study / "anna" / "sparse" / "0").mkdir(parents=True)
@@ -50,12 +52,13 @@ def test_a_folder_is_sorted_into_photographs_clips_and_views(tmp_path):
     assert [(each.kind, each.name) for each in found] == [
         (Kind.VIEWS, "anna"),
         (Kind.CLIP, "study/frames"),
+        (Kind.CLIP, "study/jerky"),
         (Kind.CLIP, "study/talk.mp4"),
         *((Kind.PHOTOGRAPH, f"study/series/IMG_{number}.jpg") for number in range(9)),
     ]
     assert [problem.path.name for problem in problems] == ["empty", "gone.jpg"]
     assert regrouped(regrouped(found[1])[0]) == [found[1]]
-    assert found[2].cover().shape == (32, 32, 3)
+    assert found[3].cover().shape == (32, 32, 3)
 
 
 def test_a_scans_texture_is_no_photograph(tmp_path):

@@ -44,17 +44,18 @@ def run_action(driver, text):
 
 
 def test_seven_guided_clicks_give_a_face_and_can_be_undone_kept_and_forgotten(start, tmp_path):
-    photo = write_photo(tmp_path / "anna.png")
+    photo = write_photo(tmp_path / "anna" / "anna.png")
     photo.with_suffix(".pts").unlink()
     true = photographed(names=SCHEMES["12"])[1]
     driver = start()
-    driver.drop(photo)
+    driver.drop(photo.parent)
     page, store = finish(driver), driver.session.project.store
     for name in GUIDED[:7]:
         assert page.result is None
         assert page.editor.current == name
         driver.click(page.picture.project(true[name]), view=page.picture)
     assert shape_error(finish(driver).layers.scene.vertices, 0) < 4
+    assert page.picture.layer is None  # it would hide the place of the eighth
     for name, at in Marks(store, [photo]).over({}).items():
         assert at == pytest.approx(true[name], abs=0.6)
 
@@ -72,6 +73,7 @@ def test_seven_guided_clicks_give_a_face_and_can_be_undone_kept_and_forgotten(st
     assert driver.window.workspace.page is None
     assert b"anna" not in store.path.read_bytes()
     assert store.facts() == {}
+    assert "anna" not in driver.window.preferences.value("recent")
 
 
 def test_a_photograph_is_wiped_scrubbed_measured_and_added_to_the_library(start, tmp_path, saving):

@@ -18,6 +18,7 @@ from facecore.io.picture_points import read_picture_points
 from facecore.io.progress import Progress, unwatched
 from facecore.io.videos import VIDEO_SUFFIXES, Video
 
+USUAL_RATE = 30.0
 _NUMBERED = re.compile(r"(.*?)(\d+)(\D*)")
 
 
@@ -51,6 +52,15 @@ class Clip:
     stems: Sequence[str]  # each frame's points lie in the file of its stem, in `points_folder(path)`
     names: Sequence[str]  # of the points
     given: Mapping[int, Array]  # by frame, counted from 0: (points, 2) pixels, NaN where one is missing
+
+    @property
+    def has_pictures(self) -> bool:
+        return not isinstance(self.frames, Pictures) or any(map(is_photo, self.frames.files))
+
+    @property
+    def rate(self) -> float:
+        """Frames a second. A folder does not say."""
+        return self.frames.rate if isinstance(self.frames, Video) and self.frames.rate > 0 else USUAL_RATE
 
     def points(self, frame: int) -> dict[str, Array]:
         """Those that are given, by name."""

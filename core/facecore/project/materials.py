@@ -132,8 +132,9 @@ def _materials(path: Path) -> list[Material]:
 
 
 def _moves(clip: Path) -> bool:
-    """Whether it is a video, tracked points, or pictures that are numbered evenly and change little."""
-    if not clip.is_dir() or not (files := _pictures_in(clip)):
+    """A video, points alone, pictures that are called frames, or evenly numbered ones that change little."""
+    files = _pictures_in(clip)
+    if all("frame" in file.stem.lower() for file in files):
         return True
     if len(files) < FEWEST_FRAMES or not counts_evenly([file.stem for file in files]):
         return False

@@ -68,7 +68,14 @@ class Project:
     def corrected(self, entries: Sequence[Entry]) -> list[Entry]:
         """The entries with the units, poses and points that people gave them."""
         works = self.attach(entries)
-        return [self._marked(with_work(e, works[e])) if e in works else e for e in entries]
+        photographs = [entry for entry in entries if entry.kind == "photographs"]
+        marks = Marks(self.store, [entry.path for entry in photographs])
+        marked = {
+            entry: replace(entry, points=marks.over(given_points(entry.path)[0], number))
+            for number, entry in enumerate(photographs)
+            if number in marks.by_frame
+        }
+        return [marked.get(e) or (with_work(e, works[e]) if e in works else e) for e in entries]
 
     def id_of(self, entry: Entry) -> str | None:
         return self._ids.get(absolute(entry.path))
@@ -163,12 +170,6 @@ class Project:
         self._ids = {place: scan for place, scan in self._ids.items() if scan not in scans}
         for content in contents | {record.content for record in records}:
             cache.clear(content)
-
-    def _marked(self, entry: Entry) -> Entry:
-        """A photograph with the points that people clicked on it."""
-        if entry.kind == "photographs" and (marks := Marks(self.store, [entry.path])).by_frame:
-            return replace(entry, points=marks.over(given_points(entry.path)[0]))
-        return entry
 
     def _edit(
         self, editor: str, title: str, values: Mapping[Key, str | None], records: Iterable[Record]

@@ -80,12 +80,13 @@ class ClipPage(Page[Film, Followed]):
         self.sight = choice(["As the camera saw it", "With the head held still"], lambda _: view.redraw())
         self.mode, self.amount = QSpinBox(minimum=1), slider(-30, 30, 20, self._show_mode)
         self.mode.valueChanged.connect(self._show_mode)
+        self.outputs = [button("Export…", self.export, "primary")]
         self.controls = column(
             self.status,
             fields({"Method": self.method, "3D shape": self.sight, "Mode": self.mode, "Amount": self.amount}),
             PointsPanel(context, self.editor),
             None,
-            button("Export…", self.export, "primary"),
+            *self.outputs,
             margin=0,
             spacing=12,
         )
@@ -106,11 +107,10 @@ class ClipPage(Page[Film, Followed]):
         count = len(self.loaded.clip.frames) if self.loaded else 0
         self.player.set_frames([f"Frame {number:,} of {count:,}" for number in range(1, count + 1)])
         if film := self.loaded:
-            self.player.set_pace(getattr(film.clip.frames, "rate", 0) or 30)
+            self.player.set_pace(film.clip.rate)
             self.player.slider.setValue(min([*film.clip.given, *film.marks.by_frame], default=0))
             self.plot.setXRange(1, count, padding=0.02)
-            if not any(map(is_photo, getattr(film.clip.frames, "files", [Path("video.png")]))):
-                self.method.setCurrentText(METHODS["motion"])
+            self.method.setCurrentText(METHODS["aam-3d" if film.clip.has_pictures else "motion"])
             self.view.set_camera(Camera((0, 0, 0), 200))
 
     def run(self) -> None:
@@ -210,9 +210,7 @@ class ClipPage(Page[Film, Followed]):
             )
             self._modes = (
                 shape_picture(model, mode, amount, colours) if mode < len(model.shapes.modes) else None,
-                Picture.of(model.appearance_picture(mode, amount))
-                if mode < len(model.colour_modes)
-                else None,
+                Picture.of(model.appearance_picture(mode if mode < len(model.colour_modes) else None, amount)),
             )
         for control in self.mode, self.amount:
             control.setEnabled(model is not None)
@@ -237,11 +235,15 @@ class ClipPage(Page[Film, Followed]):
         elif title == "Residual":
             self.show_plate(still.residual, f"{stem} less the model", RESIDUAL)
         else:
-            self.show_plate(
-                pictures[title], f"{title} {self.mode.value()}, {self.amount.value() / 10:+.1f} SD"
-            )
+            self.show_plate(pictures[title], self._mode_words(title))
         if self.material:
             self.view.show_scan(None, *self._words_in_3d(still.frame))
+
+    def _mode_words(self, title: str) -> str:
+        mode, tracking = self.mode.value(), self.result.tracking if self.result else None
+        if tracking and title == "Appearance mode" and mode > len(tracking.model.colour_modes):
+            return f"The mean face, with no mode {mode}"
+        return f"{title} {mode}, {self.amount.value() / 10:+.1f} SD".replace("-", "−")
 
     def _subject(self, frame: int) -> Subject:
         assert self.loaded

@@ -76,6 +76,11 @@ class PointEditor(QObject):
     def editable(self) -> bool:
         return self.subject is not None and self._view.picture is not None and self.visible
 
+    @property
+    def placing(self) -> bool:
+        """Whether a point is being asked for, or dragged."""
+        return self._held is not None or (self.current is not None and self.current not in self.points)
+
     def show(self, subject: Subject | None) -> None:
         """On another picture, the guide starts by itself unless something else has given points."""
         before, self.subject = self.subject, subject
@@ -123,7 +128,7 @@ class PointEditor(QObject):
         if not (plain and self.editable):
             return
         name, near = self.current, self._near(at)
-        if near and (name is None or name in self.points):
+        if near and not self.placing:
             self.select(near)
         elif name and self._set(f"Place {name}", name, self._view.unproject(at)):
             self.select(self._next_open())
@@ -141,7 +146,7 @@ class PointEditor(QObject):
         self.changed.emit()
 
     def hover(self, at: QPointF | None) -> None:
-        if at and self.editable and self.current and self.current not in self.points:
+        if at and self.editable and self.placing:
             self._view.setCursor(Qt.CursorShape.CrossCursor)
 
     def _gather(self) -> None:

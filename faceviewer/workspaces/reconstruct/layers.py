@@ -28,7 +28,7 @@ CAPTIONS = {
     LIGHT: "A white ball in the photograph's light",
     RELIT: "From the front, and lit anew",
 }
-ERROR = ColourScale("From the true scan, mm", -4, 4, ends=("behind", "in front"))
+ERROR = ColourScale("From the true scan, mm; grey: no scan", -4, 4, ends=("behind", "in front"))
 
 
 @dataclass(frozen=True, eq=False)

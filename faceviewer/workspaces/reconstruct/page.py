@@ -1,6 +1,6 @@
 """What the pages share: reading a material, working out its result in a job, and writing that."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import ClassVar, Generic, TypeVar
 
@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
 
-from facecore import FaceError
+from facecore import BadFileError, FaceError
 from facecore.project.entry import Entry
 from facecore.project.materials import Kind, Material
 from facecore.project.store import Record
@@ -22,7 +22,7 @@ from faceviewer.viewport.view import Viewport
 from faceviewer.words import sentence
 from faceviewer.workspaces.reconstruct.editor import PointEditor
 from faceviewer.workspaces.reconstruct.picture_view import Picture, PictureView
-from faceviewer.workspaces.reconstruct.strips import Tiles
+from faceviewer.workspaces.reconstruct.strips import Tiles, Timeline
 
 Loaded = TypeVar("Loaded")
 Result = TypeVar("Result")
@@ -37,7 +37,9 @@ class Page(QObject, Generic[Loaded, Result]):
     formats: ClassVar[tuple[str, ...]] = ()  # of the mesh, where there is one
     controls: QWidget  # for the inspector
     strip: QWidget  # under the views
+    outputs: Sequence[QWidget]  # those of the controls that need a result
     tiles: Tiles
+    plot: Timeline
     method: QComboBox | None = None
     sight: QComboBox | None = None  # what the 3D view shows
     player: Player | None = None
@@ -99,7 +101,7 @@ class Page(QObject, Generic[Loaded, Result]):
 
     def open(self, material: Material | None) -> None:
         """Drop what is shown, and read this."""
-        self.material, self.loaded = material, None
+        self.material, self.loaded, self.result = material, None, None
         self.take_loaded()
         self.wait_for("")
         if material:
@@ -108,30 +110,24 @@ class Page(QObject, Generic[Loaded, Result]):
     def work_out(self, inputs: object, task: Callable[[Job], Result], title: str) -> None:
         """Unless the result is already that of these inputs. The last one stays in sight meanwhile."""
 
-        def take(result: Result) -> None:
-            self.result = result
-            self.take_result()
-
         if inputs != self._inputs:
             self._inputs = inputs
-            self._start(task, take, title)
+            self._start(task, self._set_result, title)
 
     def wait_for(self, trouble: str) -> None:
         """In place of any result, say what is needed."""
         self._job.cancel()
         self._settled.stop()
         self.drawer.cancel()
-        self._inputs, self._awaited, self.result, self.trouble = object(), False, None, trouble
+        self._inputs, self._awaited, self.trouble = object(), False, trouble
         self.status.setText(trouble)
-        self.take_result()
+        self._set_result(None)
 
     def fail(self, error: Exception) -> None:
-        self.wait_for(self.worded(error))
-
-    def worded(self, error: Exception) -> str:
-        if not isinstance(error, FaceError):
-            return f"Something went wrong: {error!r}"
-        return f"{error}." if hasattr(error, "path") else sentence(str(error))
+        if isinstance(error, BadFileError):
+            self.wait_for(f"{error.path.name}: {error.cause}.")
+        else:
+            self.wait_for(sentence(str(error)) if isinstance(error, FaceError) else f"Something went wrong: {error!r}")
 
     def run_soon(self) -> None:
         self._settled.start()
@@ -194,6 +190,13 @@ class Page(QObject, Generic[Loaded, Result]):
         if self.material and self.result is None:
             self.view.show_scan(None, message=f"{title}…")
         self._job.start(task, done, title=title, failed=self.fail)
+
+    def _set_result(self, result: Result | None) -> None:
+        self.result = result
+        self.plot.setVisible(result is not None)
+        for control in self.outputs:
+            control.setEnabled(result is not None)
+        self.take_result()
 
     def _arrive(self, loaded: Loaded) -> None:
         self.loaded = loaded

@@ -103,6 +103,7 @@ class PhotographPage(Page[Sitting, Fitted]):
         self.format = choice(suffix[1:].upper() for suffix in self.formats)
         self.format.setMinimumContentsLength(2)
         export = button("Export…", lambda: self.export(self.formats[self.format.currentIndex()]))
+        self.outputs = [row(export, self.format, stretch=export), button("Add to the Library…", self.add_to_library, "primary")]
         self.controls = column(
             self.status,
             PointsPanel(context, self.editor),
@@ -110,19 +111,19 @@ class PhotographPage(Page[Sitting, Fitted]):
             self.together,
             fields({"3D view": self.sight, "True scan": self.truth.field, "New light": row(*self.lamp)}),
             None,
-            row(export, self.format, stretch=export),
-            button("Add to the Library…", self.add_to_library, "primary"),
+            *self.outputs,
             margin=0,
             spacing=10,
         )
         self.player.frame_changed.connect(self._fetch)
-        self.tiles.picked.connect(self._draw)
+        self.tiles.picked.connect(lambda: self.editor.select(None) if self.layers else self._draw())
+        self.editor.changed.connect(self._draw)
         self.editor.edited.connect(self.run_soon)
 
     def open(self, material: Material | None) -> None:
         """From one photograph to the next, the 3D view stays as it was turned."""
         if material and not self.material:
-            self.view.set_camera(Camera((0, 12, -45), 205, yaw=25))
+            self.view.set_camera(Camera((8, 10, -50), 215, yaw=25))
         super().open(material)
 
     def load(self, material: Material, job: Job) -> Sitting:
@@ -155,9 +156,10 @@ class PhotographPage(Page[Sitting, Fitted]):
         self.together.setEnabled(recipe.method == "3dmm")
         points = sitting.marks.over(sitting.given)
         if len(points) < FEWEST_POINTS:
+            bad = f"{sitting.problem.path.name}: {sitting.problem.cause}.\n\n" if sitting.problem else ""
             need = f"Click {counted(FEWEST_POINTS - len(points), 'more point' if points else 'point')}"
             self.wait_for(
-                f"{sitting.problem}.\n\n" * bool(sitting.problem) + f"{need}, and the face is fitted."
+                f"{bad}{need}, and the face is fitted."
             )
             return
         others = self._selected() if self.together.isChecked() and self.together.isEnabled() else []
@@ -255,7 +257,7 @@ class PhotographPage(Page[Sitting, Fitted]):
         title = self.tiles.title
         if title in WIPED or self.layers is None:
             self.pictures.setCurrentWidget(self.picture)
-            layer = pictures[title]
+            layer = None if self.editor.placing else pictures[title]  # points belong on the photograph
             photograph = self.loaded.picture if self.loaded else None
             self.picture.show_picture(photograph, layer, SCALES.get(title) if layer else None)
             self.picture.say(CAPTIONS.get(title, f"Photograph | {title}") if layer else "")

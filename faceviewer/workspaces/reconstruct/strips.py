@@ -92,6 +92,9 @@ class Timeline(Plot):
         self._cursor = pg.InfiniteLine(start + unit * slider.value(), pen=pg.mkPen("#8a93a3", width=2))
         self.addItem(self._cursor, ignoreBounds=True)
         self.setFixedHeight(150)
+        policy = self.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)  # the picture must not move between two clicks
+        self.setSizePolicy(policy)
         # The legend gets a line of its own, since the plot is too low to hold it.
         self.getPlotItem().setContentsMargins(4, 28, 16, 2)
         self.key.setParentItem(self.getPlotItem())
@@ -99,6 +102,7 @@ class Timeline(Plot):
         self.key.setColumnCount(8)
         self.getAxis("left").setWidth(56)
         slider.valueChanged.connect(self.follow)
+        self.restyle()
 
     def follow(self) -> None:
         self._cursor.setValue(self._start + self._unit * self._slider.value())
@@ -107,6 +111,8 @@ class Timeline(Plot):
         super().restyle()
         self.key.setBrush(None)
         self.key.setPen(None)
+        for _, name in self.key.items:
+            name.setText(name.text)  # only now does it take the new colour
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         x = self.getViewBox().mapSceneToView(self.mapToScene(event.position().toPoint())).x()

@@ -82,14 +82,14 @@ class ViewsPage(Page[Material, Survey]):
         self.layer = choice(["Disparity", "The right picture"], lambda _: self._draw_pair())
         self.units, self.removed = choice(["Unknown", *MM_PER_UNIT]), label(role="muted")
         self.units.setToolTip("The unit of the cameras, and so of a mesh that is added to the library")
+        self.outputs = [button("Export…", self.export), button("Add to the Library…", self.add_to_library, "primary")]
         self.controls = column(
             self.status,
             fields({"Wipe to": self.layer, "3D view": self.sight, "Threshold": self.threshold}),
             self.removed,
             None,
             fields({"Unit": self.units}),
-            button("Export…", self.export),
-            button("Add to the Library…", self.add_to_library, "primary"),
+            *self.outputs,
             margin=0,
             spacing=12,
         )
@@ -171,7 +171,7 @@ class ViewsPage(Page[Material, Survey]):
         if self.result and self.sight.currentText() == CAMERAS:
             places = np.vstack([np.zeros(3), *self.result.pyramids.values()])
             low, high = places.min(axis=0), places.max(axis=0)
-            self.view.set_camera(Camera(position_of((low + high) / 2), 1.25 * (high - low).max(), 0, 55))
+            self.view.set_camera(Camera(position_of((low + high) / 2), 1.45 * (high - low).max(), 0, 55))
         elif self.result:
             self.view.set_camera(self.result.cloud.home)
 

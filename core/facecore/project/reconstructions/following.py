@@ -10,6 +10,7 @@ from facecore.arrays import Array
 from facecore.errors import BadFileError, FaceError
 from facecore.io.clips import Clip, Pictures
 from facecore.io.progress import Progress, unwatched
+from facecore.landmarks import SCHEMES
 from facecore.memo import lazy
 from facecore.model.shape import ShapeModel
 from facecore.project.marks import Marks
@@ -71,7 +72,8 @@ def with_marks(clip: Clip, marks: Marks) -> Clip:
     """The clip with people's points among the given ones."""
     frames = sorted(frame for frame in {*clip.given, *marks.by_frame} if frame < len(clip.frames))
     named = {frame: points for frame in frames if (points := marks.over(clip.points(frame), frame))}
-    names = tuple(dict.fromkeys([*clip.names, *sorted({name for each in named.values() for name in each})]))
+    used = sorted({name for points in named.values() for name in points})
+    names = tuple(dict.fromkeys([*clip.names, *(name for name in SCHEMES["26"] if name in used), *used]))
     given = {
         frame: np.array([points.get(name, (np.nan, np.nan)) for name in names])
         for frame, points in named.items()
