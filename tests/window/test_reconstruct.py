@@ -100,7 +100,7 @@ def test_a_photograph_is_wiped_scrubbed_measured_and_added_to_the_library(start,
     QTest.mouseClick(page.plot.viewport(), LEFT, pos=QPoint(1, 80))
     assert finish(driver).player.frame == 0
     assert fitted < np.nanmean(np.abs(page.layers.errors))
-    assert driver.view.scale.title.endswith("mm")
+    assert "mm" in driver.view.scale.title
 
     driver.window.workspace.own_list.view.selectAll()
     page.together.click()

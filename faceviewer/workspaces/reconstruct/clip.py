@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QComboBox, QSpinBox
 from facecore import BadFileError
 from facecore.arrays import Array
 from facecore.io.clips import Clip, open_clip
-from facecore.io.photos import is_photo
 from facecore.project.batch import progress_for
 from facecore.project.marks import Marks
 from facecore.project.materials import Kind, Material
@@ -210,7 +209,9 @@ class ClipPage(Page[Film, Followed]):
             )
             self._modes = (
                 shape_picture(model, mode, amount, colours) if mode < len(model.shapes.modes) else None,
-                Picture.of(model.appearance_picture(mode if mode < len(model.colour_modes) else None, amount)),
+                Picture.of(
+                    model.appearance_picture(mode if mode < len(model.colour_modes) else None, amount)
+                ),
             )
         for control in self.mode, self.amount:
             control.setEnabled(model is not None)

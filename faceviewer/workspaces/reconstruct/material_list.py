@@ -113,7 +113,9 @@ class MaterialList(OwnList):
                 lambda project: forget(project.store, records, session.settings.cache or Cache())
             ):
                 self.remove(chosen)
-                session.pictures_forgotten.emit(*([m.path for m in each] for each in (chosen, self.materials)))
+                session.pictures_forgotten.emit(
+                    *([m.path for m in each] for each in (chosen, self.materials))
+                )
                 text = (
                     "Forgotten. These files were not touched, nor were exports and other copies of the"
                     " project. Scans that were made from them are forgotten in the Library."

@@ -57,7 +57,7 @@ class Page(QObject, Generic[Loaded, Result]):
         self.pictures = QStackedWidget()
         self.pictures.addWidget(self.picture)
         self.pictures.addWidget(self.plate)
-        self.drawer = Newest(self.session.jobs, self.fail)
+        self.drawer = Newest(self.session.jobs, self.complain)
         self._job, self._inputs, self._awaited = Latest(self.session.jobs), object(), False
         self._settled = QTimer(self, interval=SETTLE_MS, singleShot=True)
         self._settled.timeout.connect(self.run)
@@ -124,10 +124,11 @@ class Page(QObject, Generic[Loaded, Result]):
         self._set_result(None)
 
     def fail(self, error: Exception) -> None:
-        if isinstance(error, BadFileError):
-            self.wait_for(f"{error.path.name}: {error.cause}.")
-        else:
-            self.wait_for(sentence(str(error)) if isinstance(error, FaceError) else f"Something went wrong: {error!r}")
+        self.wait_for(worded(error))
+
+    def complain(self, error: Exception) -> None:
+        """Something could not be drawn, but the result stands."""
+        self.session.message.emit(worded(error))
 
     def run_soon(self) -> None:
         self._settled.start()
@@ -228,3 +229,9 @@ class Newest:
         if self._next and not self._job.running:
             start, self._next = self._next, None
             start()
+
+
+def worded(error: Exception) -> str:
+    if isinstance(error, BadFileError):
+        return f"{error.path.name}: {error.cause}."
+    return sentence(str(error)) if isinstance(error, FaceError) else f"Something went wrong: {error!r}"

@@ -42,7 +42,7 @@ from faceviewer.workspaces.reconstruct.layers import (
     WIPED,
     Layers,
 )
-from faceviewer.workspaces.reconstruct.page import Newest, Page
+from faceviewer.workspaces.reconstruct.page import Newest, Page, worded
 from faceviewer.workspaces.reconstruct.picture_view import Picture, around
 from faceviewer.workspaces.reconstruct.points_panel import PointsPanel
 from faceviewer.workspaces.reconstruct.strips import Tiles, Timeline, slider
@@ -82,7 +82,7 @@ class PhotographPage(Page[Sitting, Fitted]):
 
     def __init__(self, context: Context, view: Viewport, selected: Callable[[], Sequence[Material]]) -> None:
         super().__init__(context, view)
-        self._selected, self._lighter = selected, Newest(self.session.jobs, self.fail)
+        self._selected, self._lighter = selected, Newest(self.session.jobs, self.complain)
         self.layers: Layers | None = None
         self._relit: Picture | None = None
         self.editor, self.player = PointEditor(self.session, self.picture), Player(context.theme, 450)
@@ -103,7 +103,10 @@ class PhotographPage(Page[Sitting, Fitted]):
         self.format = choice(suffix[1:].upper() for suffix in self.formats)
         self.format.setMinimumContentsLength(2)
         export = button("Export…", lambda: self.export(self.formats[self.format.currentIndex()]))
-        self.outputs = [row(export, self.format, stretch=export), button("Add to the Library…", self.add_to_library, "primary")]
+        self.outputs = [
+            row(export, self.format, stretch=export),
+            button("Add to the Library…", self.add_to_library, "primary"),
+        ]
         self.controls = column(
             self.status,
             PointsPanel(context, self.editor),
@@ -156,11 +159,9 @@ class PhotographPage(Page[Sitting, Fitted]):
         self.together.setEnabled(recipe.method == "3dmm")
         points = sitting.marks.over(sitting.given)
         if len(points) < FEWEST_POINTS:
-            bad = f"{sitting.problem.path.name}: {sitting.problem.cause}.\n\n" if sitting.problem else ""
+            bad = f"{worded(sitting.problem)}\n\n" if sitting.problem else ""
             need = f"Click {counted(FEWEST_POINTS - len(points), 'more point' if points else 'point')}"
-            self.wait_for(
-                f"{bad}{need}, and the face is fitted."
-            )
+            self.wait_for(f"{bad}{need}, and the face is fitted.")
             return
         others = self._selected() if self.together.isChecked() and self.together.isEnabled() else []
         paths = list(dict.fromkeys(each.path for each in (self.material, *others) if each.kind is self.kind))
@@ -255,7 +256,7 @@ class PhotographPage(Page[Sitting, Fitted]):
         pictures[RELIT] = self._relit
         self.tiles.set_images({title: each.image if each else None for title, each in pictures.items()})
         title = self.tiles.title
-        if title in WIPED or self.layers is None:
+        if title in WIPED or self.layers is None or self.editor.placing:
             self.pictures.setCurrentWidget(self.picture)
             layer = None if self.editor.placing else pictures[title]  # points belong on the photograph
             photograph = self.loaded.picture if self.loaded else None

@@ -82,7 +82,10 @@ class ViewsPage(Page[Material, Survey]):
         self.layer = choice(["Disparity", "The right picture"], lambda _: self._draw_pair())
         self.units, self.removed = choice(["Unknown", *MM_PER_UNIT]), label(role="muted")
         self.units.setToolTip("The unit of the cameras, and so of a mesh that is added to the library")
-        self.outputs = [button("Export…", self.export), button("Add to the Library…", self.add_to_library, "primary")]
+        self.outputs = [
+            button("Export…", self.export),
+            button("Add to the Library…", self.add_to_library, "primary"),
+        ]
         self.controls = column(
             self.status,
             fields({"Wipe to": self.layer, "3D view": self.sight, "Threshold": self.threshold}),
