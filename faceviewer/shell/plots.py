@@ -34,6 +34,9 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.hideButtons()
         self.getPlotItem().setContentsMargins(4, 10, 16, 4)
         self.key = self.addLegend(offset=(-8, -8), verSpacing=-4)
+        for side in "bottom", "left":
+            # Only here: once an axis has a title, this call multiplies its small numbers by a thousand.
+            self.getAxis(side).enableAutoSIPrefix(False)
         theme.changed.connect(self.restyle)
         Plot.restyle(self)
 
@@ -65,7 +68,6 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         for side, title in zip(("bottom", "left"), self._titles):
             axis = self.getAxis(side)
             axis.setZValue(-1000)  # it draws the grid, which belongs under the curves
-            axis.enableAutoSIPrefix(False)
             axis.setPen(colours.line)
             axis.setTextPen(colours.muted)
             axis.setStyle(maxTextLevel=0, maxTickLevel=0)

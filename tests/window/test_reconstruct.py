@@ -144,12 +144,15 @@ def test_correcting_a_tracked_frame_trains_the_model_again(start, tmp_path, savi
     assert finish(driver).result.tracking.model.examples[1][8] == pytest.approx(corrected, abs=0.5)
     assert [row["status"] for row in table(driver, tmp_path)[:3]] == ["given", "given", "tracked"]
 
+
     driver.press("K")
     assert page.still.frame == 3
     assert (pixels(driver.view) != turned).any()
     driver.press("Ctrl+Z")
     assert 1 not in finish(driver).result.tracking.model.examples
     assert page.still.frame == 1
+    driver.window.switch_theme()
+    assert page.plot.getAxis("left").autoSIPrefixScale == 1  # shares are not shown as thousandths
     run_action(driver, "Export the Tracks and Shapes…")
     assert np.load(saving / "talk.npy").shape == (19, 68, 3)
     assert len(list((saving / "talk").glob("*.pts"))) == 19

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pyqtgraph as pg
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QComboBox, QSpinBox
 
@@ -69,15 +70,15 @@ class ClipPage(Page[Film, Followed]):
         self.editor, self.player = PointEditor(self.session, self.picture), Player(context.theme, 33)
         self.tiles, self.plot = Tiles(context.theme, 124), Timeline(context.theme, self.player.slider, 1)
         self._states = {
-            state: self.plot.plot(
-                [], [], name=name, pen=None, symbol=shape, symbolBrush=colour, symbolPen=colour
-            )
+            state: pg.ScatterPlotItem(name=name, symbol=shape, size=9, brush=colour, pen=None)
             for state, (name, shape, colour) in STATES.items()
         }
+        for marks in self._states.values():
+            self.plot.addItem(marks)
         self.strip = column(self.tiles, self.plot, self.player, margin=0, spacing=0)
         self.method = choice(METHODS.values(), lambda _: self.run())
         self.sight = choice(["As the camera saw it", "With the head held still"], lambda _: view.redraw())
-        self.mode, self.amount = QSpinBox(minimum=1), slider(-30, 30, 20, self._show_mode)
+        self.mode, self.amount = QSpinBox(minimum=1), slider(-30, 30, 10, self._show_mode)
         self.mode.valueChanged.connect(self._show_mode)
         self.outputs = [button("Export…", self.export, "primary")]
         self.controls = column(
@@ -140,7 +141,7 @@ class ClipPage(Page[Film, Followed]):
         self.plot.set_titles("", "Share" if tracked else "Pixels")
         self.plot.show_curves([Curve(frames, misfit, "unexplained contrast" if tracked else "residual")])
         for state, marks in self._states.items():
-            marks.setData(frames[status == state], np.nan_to_num(misfit[status == state]), symbolSize=9)
+            marks.setData(frames[status == state], np.nan_to_num(misfit[status == state]))
         if self.result:
             marked, lost = len(self.result.clip.given), int(np.sum(status == "lost"))
             advice = f" The face is lost in {counted(lost, 'frame')}: mark one of them." * bool(lost)

@@ -55,5 +55,9 @@ class Layers:
     def camera_words(self) -> str:
         camera = self.scene.camera
         yaw, pitch, roll = np.degrees(camera.parameters[:3]).round().astype(int)
-        lens = f"focal length {camera.focal:,.0f} px" if np.isfinite(camera.focal) else "weak perspective"
+        lens = (
+            f"focal length {camera.focal:,.0f}\N{NO-BREAK SPACE}px"
+            if np.isfinite(camera.focal)
+            else "weak perspective"
+        )
         return f"Yaw {yaw}°, pitch {pitch}°, roll {roll}°; {lens}.".replace("-", "−")

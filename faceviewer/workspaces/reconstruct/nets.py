@@ -35,7 +35,7 @@ def shape_picture(model: AppearanceModel, mode: int, deviations: float, colours:
     image = QImage(SIDE, SIDE, QImage.Format.Format_ARGB32_Premultiplied)
     image.fill(Qt.GlobalColor.transparent)
     mean = model.shape_mode(mode, 0)
-    zoom = 0.42 * SIDE / np.abs(mean).max()
+    zoom = 0.33 * SIDE / np.abs(mean).max()
     pens = QPen(QColor(colours.muted), 1.2, Qt.PenStyle.DashLine), QPen(QColor(colours.accent), 2.6)
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
