@@ -144,7 +144,6 @@ def test_correcting_a_tracked_frame_trains_the_model_again(start, tmp_path, savi
     assert finish(driver).result.tracking.model.examples[1][8] == pytest.approx(corrected, abs=0.5)
     assert [row["status"] for row in table(driver, tmp_path)[:3]] == ["given", "given", "tracked"]
 
-
     driver.press("K")
     assert page.still.frame == 3
     assert (pixels(driver.view) != turned).any()
