@@ -15,6 +15,7 @@ from facecore.project.project import with_work
 from facecore.project.store import Record
 from faceviewer.shell.item import Item
 from faceviewer.shell.jobs import Job
+from faceviewer.shell.memory import give_back_memory
 from faceviewer.shell.session import Session
 from faceviewer.viewport.display import Display
 
@@ -95,6 +96,7 @@ class Loader(QObject):
         self._loads[item] = self._loads.pop(item)
         for old in [old for old in self._loads if old is not self._session.current][: 1 - KEPT]:
             self._loads.pop(old)[0].cancel()
+            self._session.jobs.start(lambda _: give_back_memory())
         return self._loads[item][1]
 
     def _prepare(self, item: Item) -> Loaded:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from html import escape
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QKeyEvent, QStandardItem, QStandardItemModel
+from PySide6.QtGui import QKeyEvent, QStandardItemModel
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
@@ -144,5 +144,4 @@ class Table(QTableView):
                     if isinstance(cell, float)
                     else str(cell)
                 )
-                if (old := self.cells.item(r, c)) is None or old.text() != text:
-                    self.cells.setItem(r, c, QStandardItem(text))
+                self.cells.setData(self.cells.index(r, c), text)  # items made in Python would never be freed
