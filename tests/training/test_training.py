@@ -184,3 +184,12 @@ def test_copies_of_one_scan_make_no_model():
     study = {"name": np.array("a"), "vertices": np.ones((4, 3))}
     with pytest.raises(FaceError, match="copies of one"):
         ROBUST_PCA.learn([study] * 3, builtin_face())
+
+
+def test_a_point_mended_in_the_project_joins_the_rest_of_its_file(tmp_path):
+    face = planted(100)
+    face.write(tmp_path / "scan.ply", face.landmarks | {"metopion": face.landmarks["glabella"]})
+    mended = face.entry("scan", {"metopion": face.landmarks["metopion"]})
+    found = annotated(Analysis(replace(mended, source=tmp_path / "scan.ply"), Settings(cache=None)))
+    assert len(found.upright) == 26
+    assert np.linalg.norm(found.upright["metopion"] - found.upright["glabella"]) > 20

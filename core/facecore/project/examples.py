@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from facecore.arrays import Array
+from facecore.errors import BadFileError
 from facecore.geometry.transforms import transform
 from facecore.landmarks import Landmarks, positions
 from facecore.methods import Subject
@@ -39,12 +40,8 @@ class Annotated:
 
 
 def annotated(analysis: Analysis) -> Annotated | None:
-    """From the project's points, or else the first file beside the scan that has any. None if none has."""
-    entry = analysis.entry
-    points = _confirmed(entry.landmarks)
-    files = files_beside(entry.path) if isinstance(entry.source, Path) else iter(())
-    while not points and (file := next(files, None)):
-        points = _confirmed(annotation_in(file, entry.path, analysis.scan, analysis.subject.mm_per_unit))
+    """From the first file beside the scan that has any points, and the project's, which go before them."""
+    points = _confirmed({**_beside(analysis), **analysis.entry.landmarks})
     if not points:
         return None
     upright = transform(analysis.subject.to_upright, positions(points))
@@ -60,6 +57,20 @@ def example_of(analysis: Analysis, scan: Annotated, face: ShapeModel) -> tuple[E
     )
     warp = register(fit)
     return Example(subject.upright, scan.upright, warp.vertices, warp.seen, analysis.entry.name), fit
+
+
+def _beside(analysis: Analysis) -> Landmarks:
+    entry = analysis.entry
+    try:
+        for file in files_beside(entry.path) if isinstance(entry.source, Path) else ():
+            if points := _confirmed(
+                annotation_in(file, entry.path, analysis.scan, analysis.subject.mm_per_unit)
+            ):
+                return points
+    except BadFileError:
+        if not entry.landmarks:  # else the person has placed the points anew
+            raise
+    return {}
 
 
 def _confirmed(points: Landmarks) -> Landmarks:
