@@ -71,16 +71,24 @@ def tabs(pages: dict[str, QWidget]) -> QTabWidget:
     return widget
 
 
-def form(fields: dict[str, QWidget]) -> QWidget:
+def form(named: dict[str, QWidget]) -> QWidget:
     widget = QWidget()
     layout = QFormLayout(widget, fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(8)
-    for title, field in fields.items():
+    for title, field in named.items():
         name = label(title, "muted")
         name.setWordWrap(False)
         name.setMinimumWidth(0)
         layout.addRow(name, field)
+    return widget
+
+
+def fields(named: dict[str, QWidget]) -> QWidget:
+    """A form that lines up with the inspector's others."""
+    widget = form(named)
+    for name in set(widget.findChildren(QLabel)) - set(named.values()):
+        name.setMinimumWidth(name.fontMetrics().horizontalAdvance("Expression "))
     return widget
 
 

@@ -16,7 +16,7 @@ from facecore.geometry.surface import Surface
 from facecore.geometry.transforms import scale_of, scaling, transform, translation
 from facecore.geometry.voxels import Voxels
 from facecore.memo import lazy
-from facecore.pose.verdict import Pose
+from facecore.pose.verdict import Pose, Status, Verdict
 from facecore.scan import Scan
 from faceviewer.viewport.camera import FAR_MM, Camera
 from faceviewer.viewport.fields import CURVATURE
@@ -137,6 +137,11 @@ class Display:
         if not len(cloud):
             return np.tile([0.0, 0, 1], (len(self._scan.vertices), 1))
         return np.asarray(cloud.normals[KDTree(cloud.points).query(self._scan.vertices)[1]])
+
+
+def display_of(mesh: Scan) -> Display:
+    """Of a mesh that is in the view's world already. Call it in a job."""
+    return Display(mesh, Pose(Verdict(Status.OK, 1.0), np.eye(4)), Surface(mesh))
 
 
 def _bytes(colours: Array) -> Array:

@@ -18,11 +18,11 @@ from facecore.retrieval.matrix import Matrix
 from facecore.retrieval.measures import MEASURES
 from facecore.retrieval.ranking import write_rankings
 from facecore.retrieval.results import Results, Run
+from faceviewer.shell.grid import Grid
 from faceviewer.shell.jobs import Latest
 from faceviewer.shell.plots import Curve, Plot
 from faceviewer.shell.widgets import choice, column, label, row
 from faceviewer.shell.workspace import Context
-from faceviewer.workspaces.evaluate.grid import Grid
 from faceviewer.workspaces.evaluate.matrix_view import MatrixView
 
 Content = TypeVar("Content")

@@ -12,10 +12,10 @@ from facecore.retrieval.results import family
 from faceviewer.shell import dialogs
 from faceviewer.shell.item import Item
 from faceviewer.shell.jobs import Job
+from faceviewer.shell.witness import Witness
 from faceviewer.words import counted
 from faceviewer.workspaces.features.page import Bench
 from faceviewer.workspaces.features.tuning import Tuning
-from faceviewer.workspaces.model.export import Witness
 
 
 def save_setting(bench: Bench, tuning: Tuning[Any]) -> None:

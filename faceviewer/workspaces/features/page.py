@@ -18,13 +18,13 @@ from facecore.methods.explanation import Explanation
 from facecore.methods.radial.method import Radial
 from facecore.methods.salient import SalientMatching
 from facecore.retrieval.tables import Table, Value
+from faceviewer.shell.grid import Grid
 from faceviewer.shell.widgets import column, label
 from faceviewer.shell.workspace import Context
 from faceviewer.viewport.camera import Camera
 from faceviewer.viewport.display import Display
 from faceviewer.viewport.pair import PairView
 from faceviewer.viewport.view import Viewport
-from faceviewer.workspaces.evaluate.grid import Grid
 from faceviewer.workspaces.features.drawing import on_screen
 from faceviewer.workspaces.features.study import Study
 from faceviewer.workspaces.features.tuning import Tuning

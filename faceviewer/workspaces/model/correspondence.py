@@ -14,13 +14,13 @@ from facecore.project.analysis import Analysis
 from facecore.project.correspondence import Correspondence, correspondence_of
 from facecore.training.parts import Part
 from faceviewer.shell.loader import Loaded
-from faceviewer.shell.widgets import Table, choice, column, label
+from faceviewer.shell.widgets import Table, choice, column, fields, label
 from faceviewer.shell.workspace import Context
 from faceviewer.viewport.captions import paint_key
-from faceviewer.viewport.display import Display
+from faceviewer.viewport.display import Display, display_of
 from faceviewer.viewport.markers import Marker, paint_marker
 from faceviewer.viewport.view import Viewport
-from faceviewer.workspaces.model.page import ScanPage, Sheet, display_of, fields
+from faceviewer.workspaces.model.page import ScanPage, Sheet
 
 OVER_SCAN, ALONE = "The mesh over the scan", "The mesh alone"
 LANDMARK, SUSPECT = ("confirmed landmark", Marker.ACCEPTED), ("suspect, and left out", Marker.FLAGGED)

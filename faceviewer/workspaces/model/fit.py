@@ -17,16 +17,16 @@ from facecore.training.parts import Part
 from faceviewer.shell.loader import Loaded
 from faceviewer.shell.plots import Curve, Plot
 from faceviewer.shell.theme import DARK
-from faceviewer.shell.widgets import button, choice, column, form, label, row
+from faceviewer.shell.widgets import button, choice, column, fields, form, label, row
 from faceviewer.shell.workspace import Context
 from faceviewer.viewport.captions import paint_key
-from faceviewer.viewport.display import Display
+from faceviewer.viewport.display import Display, display_of
 from faceviewer.viewport.dots import CROSS, DOT, LARGE_DOT, SQUARE, VIOLET, paint_dot
 from faceviewer.viewport.fields import RISING, ColourScale
 from faceviewer.viewport.view import Viewport
 from faceviewer.words import counted
 from faceviewer.workspaces.model.export import export_fits
-from faceviewer.workspaces.model.page import ScanPage, Sheet, display_of, fields
+from faceviewer.workspaces.model.page import ScanPage, Sheet
 
 SAMPLES, WEIGHTS, RESIDUAL, COMPLETED = LAYERS = (
     "Outliers on the scan",

@@ -12,12 +12,12 @@ from facecore.model.shape import Region, ShapeModel
 from facecore.model.variety import random_identity, spread
 from facecore.scan import Scan
 from faceviewer.shell.jobs import Latest
-from faceviewer.shell.widgets import button, choice, column, row
+from faceviewer.shell.widgets import button, choice, column, fields, row
 from faceviewer.shell.workspace import Context
-from faceviewer.viewport.display import Display
+from faceviewer.viewport.display import Display, display_of
 from faceviewer.viewport.fields import RISING, ColourScale
 from faceviewer.viewport.view import Viewport
-from faceviewer.workspaces.model.page import Page, Sheet, display_of, fields
+from faceviewer.workspaces.model.page import Page, Sheet
 from faceviewer.workspaces.model.sliders import Sliders
 
 PLAIN, CHANGE = "The face alone", "Distance from the mean"

@@ -5,33 +5,26 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Generic, TypeVar
 
-import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QComboBox, QLabel, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from facecore import FaceError
-from facecore.geometry.surface import Surface
 from facecore.io import write_table
 from facecore.io.tables import Cell
 from facecore.model.files import Model
-from facecore.pose.verdict import Pose, Status, Verdict
 from facecore.project.analysis import Analysis
-from facecore.scan import Scan
 from facecore.training.parts import PARTS, Part
 from faceviewer.shell.item import Item
 from faceviewer.shell.jobs import Latest
 from faceviewer.shell.loader import Follower, Loaded
 from faceviewer.shell.player import Player
-from faceviewer.shell.widgets import form
 from faceviewer.shell.workspace import NO_SCANS, Context
-from faceviewer.viewport.display import Display
 from faceviewer.viewport.view import Viewport
 from faceviewer.words import sentence
 
 Content = TypeVar("Content")
 HOW_TO_TRAIN = "Model ▸ Train a Model learns from scans with confirmed landmarks."
-_AS_IT_IS = Pose(Verdict(Status.OK, 1.0), np.eye(4))
 
 
 @dataclass(frozen=True)
@@ -172,16 +165,3 @@ class ScanPage(Page[Content]):
     def _work_changed(self, item: Item) -> None:
         if self.in_front and item is self.session.current:
             self.refresh()
-
-
-def fields(named: dict[str, QWidget]) -> QWidget:
-    """A form that lines up with the inspector's others."""
-    widget = form(named)
-    for name in set(widget.findChildren(QLabel)) - set(named.values()):
-        name.setMinimumWidth(name.fontMetrics().horizontalAdvance("Expression "))
-    return widget
-
-
-def display_of(mesh: Scan) -> Display:
-    """Of a mesh that is in the view's world already. Call it in a job."""
-    return Display(mesh, _AS_IT_IS, Surface(mesh))

@@ -13,11 +13,11 @@ from facecore import FaceError
 from facecore.arrays import Array
 from facecore.training.pca import Quality
 from faceviewer.shell.plots import Curve, Plot
-from faceviewer.shell.widgets import Table, choice, column, label, row
+from faceviewer.shell.widgets import Table, choice, column, fields, label, row
 from faceviewer.shell.workspace import Context
 from faceviewer.viewport.view import Viewport
 from faceviewer.words import counted
-from faceviewer.workspaces.model.page import HOW_TO_TRAIN, Page, Sheet, fields
+from faceviewer.workspaces.model.page import HOW_TO_TRAIN, Page, Sheet
 from faceviewer.workspaces.model.sliders import SIGMA
 
 MEASURES = {  # by title: the y axis, and what it means

@@ -14,12 +14,12 @@ from facecore.project.training import Training, train
 from facecore.training.learners import FEWEST_SCANS
 from faceviewer.shell import dialogs
 from faceviewer.shell.jobs import Job
-from faceviewer.shell.widgets import button, choice, column, label
+from faceviewer.shell.widgets import button, choice, column, fields, label
+from faceviewer.shell.witness import Witness
 from faceviewer.shell.workspace import NO_SCANS, Context
 from faceviewer.viewport.view import Viewport
 from faceviewer.words import counted, sentence
-from faceviewer.workspaces.model.export import Witness
-from faceviewer.workspaces.model.page import Page, Sheet, fields
+from faceviewer.workspaces.model.page import Page, Sheet
 
 ALL, LISTED, SELECTED = "All open scans", "Those in the list", "The selected scans"
 INVITATION = f"""A model learns from {FEWEST_SCANS} or more scans with confirmed landmarks: points that were \

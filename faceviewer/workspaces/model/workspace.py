@@ -14,7 +14,7 @@ from faceviewer.shell import dialogs
 from faceviewer.shell.actions import Entries
 from faceviewer.shell.item import Item
 from faceviewer.shell.scan_list import POSE_FILTERS, pose_badge
-from faceviewer.shell.widgets import choice, column, label
+from faceviewer.shell.widgets import choice, column, fields, label
 from faceviewer.shell.workspace import Context, Workspace
 from faceviewer.viewport.view import Viewport
 from faceviewer.words import counted
@@ -22,7 +22,7 @@ from faceviewer.workspaces.model.correspondence import CorrespondencePage
 from faceviewer.workspaces.model.fit import FitPage
 from faceviewer.workspaces.model.menu import model_menu
 from faceviewer.workspaces.model.modes import ModesPage
-from faceviewer.workspaces.model.page import Page, fields
+from faceviewer.workspaces.model.page import Page
 from faceviewer.workspaces.model.quality import QualityPage
 from faceviewer.workspaces.model.training import TrainingPage
 

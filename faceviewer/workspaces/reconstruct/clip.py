@@ -23,13 +23,12 @@ from faceviewer.shell.jobs import Job
 from faceviewer.shell.player import Player
 from faceviewer.shell.plots import Curve
 from faceviewer.shell.theme import DARK
-from faceviewer.shell.widgets import button, choice, column
+from faceviewer.shell.widgets import button, choice, column, fields
 from faceviewer.shell.workspace import Context
 from faceviewer.viewport.camera import Camera
 from faceviewer.viewport.fields import ColourScale
 from faceviewer.viewport.view import Viewport
 from faceviewer.words import counted, sentence
-from faceviewer.workspaces.model.page import fields
 from faceviewer.workspaces.reconstruct.editor import GUIDED, PointEditor, Subject
 from faceviewer.workspaces.reconstruct.nets import paint_surface, shape_picture
 from faceviewer.workspaces.reconstruct.page import Page

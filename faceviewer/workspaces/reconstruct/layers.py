@@ -9,9 +9,8 @@ from facecore.reconstruct.portrait.meshes import coloured, error_map, textured
 from facecore.reconstruct.portrait.pictures import RESIDUAL_RANGE, pictures
 from facecore.reconstruct.portrait.scene import Reconstruction, Scene
 from facecore.scan import Scan
-from faceviewer.viewport.display import Display
+from faceviewer.viewport.display import Display, display_of
 from faceviewer.viewport.fields import DIVERGING, ColourScale
-from faceviewer.workspaces.model.page import display_of
 from faceviewer.workspaces.reconstruct.picture_view import Picture
 
 PIXELS = 448

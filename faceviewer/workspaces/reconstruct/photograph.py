@@ -25,12 +25,11 @@ from facecore.units import ARBITRARY
 from faceviewer.shell.jobs import Job
 from faceviewer.shell.player import Player
 from faceviewer.shell.plots import Curve
-from faceviewer.shell.widgets import button, choice, column, row
+from faceviewer.shell.widgets import button, choice, column, fields, row
 from faceviewer.shell.workspace import Context
 from faceviewer.viewport.camera import Camera
 from faceviewer.viewport.view import Viewport
 from faceviewer.words import counted
-from faceviewer.workspaces.model.page import fields
 from faceviewer.workspaces.reconstruct.editor import PointEditor, Subject
 from faceviewer.workspaces.reconstruct.layers import (
     CAPTIONS,

@@ -28,7 +28,8 @@ from facecore.units import ARBITRARY, MM_PER_UNIT
 from faceviewer.shell.jobs import Job
 from faceviewer.shell.plots import Curve
 from faceviewer.shell.theme import DARK
-from faceviewer.shell.widgets import button, choice, column, label
+from faceviewer.shell.widgets import button, choice, column, fields, label
+from faceviewer.shell.witness import Witness
 from faceviewer.shell.workspace import Context
 from faceviewer.viewport.camera import Camera
 from faceviewer.viewport.display import Display
@@ -36,8 +37,6 @@ from faceviewer.viewport.dots import CROSS, paint_dot
 from faceviewer.viewport.fields import RISING, ColourScale
 from faceviewer.viewport.view import Viewport
 from faceviewer.words import counted
-from faceviewer.workspaces.model.export import Witness
-from faceviewer.workspaces.model.page import fields
 from faceviewer.workspaces.reconstruct.page import Page
 from faceviewer.workspaces.reconstruct.picture_view import Picture
 from faceviewer.workspaces.reconstruct.strips import Tiles, Timeline, slider
