@@ -135,7 +135,7 @@ def test_a_mended_pose_is_stored_changes_the_ranking_and_is_undone(start, scans,
 
     driver.press("Ctrl+Z")
     assert driver.item("again").status == "failed"
-    assert driver.window.workspace.ranking is None
+    assert driver.window.workspace.cards.results == []
 
 
 def test_triage_puts_the_confidently_wrong_first_and_takes_marks(start, scans, monkeypatch):
