@@ -1,6 +1,6 @@
 """Make the manual's screenshots, and the sample that they show, from simulated people.
 
-xvfb-run -s "-screen 0 1920x1200x24" python resources/screenshots.py
+xvfb-run -s "-screen 0 1920x1200x24" python resources/screenshots.py [WORKSPACE...]
 """
 
 import os
@@ -24,7 +24,8 @@ ROOT = Path(__file__).parents[1]
 SAMPLE = ROOT / "data" / "covered-profile.ply"
 sys.path.append(str(ROOT / "tests"))
 
-from driver import Driver  # noqa: E402
+from driver import Driver, wait_until  # noqa: E402
+from sitters import write_photo  # noqa: E402
 
 
 def write_sample() -> None:
@@ -38,6 +39,7 @@ def write_sample() -> None:
 
 
 def shoot(driver: Driver, name: str, widget=None) -> None:
+    driver.settle()
     driver.window.statusBar().clearMessage()
     driver.settle()
     (widget or driver.window).grab().save(str(ROOT / "resources" / "screenshots" / f"{name}.png"))
@@ -58,15 +60,38 @@ def annotate_twice(driver: Driver) -> None:
     workspace.blind.setChecked(False)
 
 
-def main(folder: Path) -> None:
-    write_sample()
-    write_demo(folder)
-    driver = Driver(folder / "queries", folder / "gallery")
-    driver.window.switch_to("Retrieve")
-    driver.settle()
+def library(driver: Driver, _: Path) -> None:
+    driver.choose("02-open-mouth")
+    shoot(driver, "library")
+
+
+def retrieve(driver: Driver, _: Path) -> None:
+    driver.choose("01-smile")
     driver.view.set_camera(driver.view.camera.turned(8).zoomed(1.12))
     shoot(driver, "retrieve")
+    driver.window.workspace.use_method("salient-3")
+    driver.window.workspace.toggle_compared("radial-2")
+    shoot(driver, "side-by-side")
 
+
+def evaluate(driver: Driver, _: Path) -> None:
+    driver.press("F5")
+    shoot(driver, "evaluate")
+
+
+def features(driver: Driver, _: Path) -> None:
+    driver.choose("03-front")
+    driver.press("N")
+    shoot(driver, "features")
+
+
+def model(driver: Driver, _: Path) -> None:
+    driver.choose("04-right")
+    driver.press("Alt+4")
+    shoot(driver, "model")
+
+
+def landmark(driver: Driver, _: Path) -> None:
     workspace = driver.annotate_as("A")
     driver.choose("03-front")
     for key in "AAAA":
@@ -79,13 +104,43 @@ def main(folder: Path) -> None:
     shoot(driver, "agreement", report)
     report.window().close()
 
+
+def align(driver: Driver, folder: Path) -> None:
     driver.open(SAMPLE, folder / "gallery")
-    driver.window.switch_to("Align")
     driver.choose("covered")
     driver.view.set_camera(driver.view.camera.turned(65))
     shoot(driver, "align")
     driver.press("T")
     shoot(driver, "triage")
+
+
+def reconstruct(driver: Driver, folder: Path) -> None:
+    for person, yaw in enumerate((20, 0, -30), 1):
+        write_photo(folder / "photos" / f"simulated-{person:02d}.png", person, yaw)
+    driver.open(folder / "photos")
+    page = driver.window.workspace.page
+    wait_until(lambda: not page.busy)
+    driver.settle()
+    driver.press("L")
+    shoot(driver, "reconstruct")
+
+
+# The later ones leave points in the project, or open other files.
+SCENES = library, retrieve, evaluate, features, model, landmark, align, reconstruct
+
+
+def main(folder: Path, wanted: list[str]) -> None:
+    write_sample()
+    write_demo(folder)
+    driver = Driver(folder / "queries", folder / "gallery")
+    driver.window.resize(1366, 768)
+    driver.window.workspace.labeller.from_table(folder / "labels.csv")
+    driver.window.workspace.labeller.split_by_folders()
+    driver.settle()
+    for scene in SCENES:
+        if scene.__name__ in wanted or not wanted:
+            driver.window.switch_to(scene.__name__.title())
+            scene(driver, folder)
     driver.close()
 
 
@@ -93,4 +148,4 @@ if __name__ == "__main__":
     application = QApplication(["faceviewer", "-style", "fusion"])
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["FACEVIEWER_HOME"] = scratch
-        main(Path(scratch, "demo"))
+        main(Path(scratch, "demo"), [name.lower() for name in sys.argv[1:]])

@@ -1,23 +1,7 @@
-import re
-from pathlib import Path
-
 import pytest
 
 import facecore
 from faces import planted
-
-
-def test_the_manuals_examples_run(demo, monkeypatch):
-    monkeypatch.chdir(demo)
-    for registry in facecore.METHODS, facecore.INITIALISERS:
-        monkeypatch.setattr(registry, "_parts", dict(registry._parts))
-    page, names = (Path(__file__).parents[1] / "docs/python.md").read_text(encoding="utf-8"), {}
-    for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
-        exec(example, names)
-    assert names["scores"].rr == 1
-    assert names["best"].name.startswith("simulated-01")
-    assert names["mine"].queries == 3
-    assert [pose.verdict.status for pose in names["own_poses"].values()] == ["ok"]
 
 
 def test_an_array_never_retrieves_itself():

@@ -1,0 +1,76 @@
+"""Each feature as it is used in the window, for `everything.py`. Each gives what the window then holds."""
+
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from trials import Trial
+
+from faceviewer.workspaces.evaluate.scoring import Plan
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+
+from driver import Driver, wait_until
+
+
+def browse(driver: Driver, trial: Trial, workspace: str, key: str = "") -> object:
+    driver.open(trial / "gallery")
+    driver.session.set_annotator("A")
+    driver.window.switch_to(workspace)
+    if key:
+        driver.press(key)
+    for item in driver.session.items:
+        driver.session.select(item)
+        driver.settle()
+    return driver.view.display
+
+
+def train_in(driver: Driver, trial: Trial) -> object:
+    driver.open(trial / "gallery")
+    driver.window.switch_to("Model")
+    driver.window.workspace.training.train(trial.out)
+    driver.settle()
+    return driver.session.options.model
+
+
+def open_set(driver: Driver, trial: Trial, workspace: str):
+    driver.window.switch_to("Library")
+    driver.open(trial / "queries", trial / "gallery")
+    driver.window.workspace.labeller.from_table(trial / "labels.csv")
+    driver.window.workspace.labeller.split_by_folders()
+    driver.settle()
+    driver.window.switch_to(workspace)
+    return driver.window.workspace
+
+
+def rank_in(driver: Driver, trial: Trial, method: str) -> object:
+    """The check for strangers, which follows in the background, is not waited for."""
+    driver.window.switch_to("Retrieve")
+    driver.window.workspace.use_method(method)
+    workspace = open_set(driver, trial, "Retrieve")
+    wait_until(lambda: workspace.search.ranking or not driver.session.jobs.active)
+    return workspace.search.ranking
+
+
+def score_in(driver: Driver, trial: Trial, runs: list[str]) -> object:
+    workspace = open_set(driver, trial, "Evaluate")
+    if runs:
+        workspace.scoring.run(Plan(runs))
+    else:
+        workspace.load([trial / "ranks.csv"])
+    driver.settle()
+    return workspace.scoring.scored
+
+
+def reconstruct_in(driver: Driver, trial: Trial, method: str) -> object:
+    driver.window.switch_to("Reconstruct")
+    workspace, results = driver.window.workspace, []
+    for field in workspace.photograph.method, workspace.clip.method:
+        field.setCurrentIndex(max(0, field.findText(f"{method}:", Qt.MatchFlag.MatchStartsWith)))
+    driver.open(trial / "gallery")
+    for material in workspace.own_list.materials:
+        workspace.own_list.select(material)
+        wait_until(lambda: not workspace.page.busy)
+        driver.settle()
+        results.append(workspace.page.result)
+    return results and all(results)
