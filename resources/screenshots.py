@@ -14,6 +14,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QApplication
 
 from facecore import Scan
+from facecore.geometry.transforms import transform
 from facecore.io import write_scan
 from facecore.model.files import builtin_face
 from facecore.simulate.demo import write_demo
@@ -67,10 +68,13 @@ def library(driver: Driver, _: Path) -> None:
 
 def retrieve(driver: Driver, _: Path) -> None:
     driver.choose("01-smile")
-    driver.view.set_camera(driver.view.camera.turned(8).zoomed(1.12))
+    driver.press("E")
+    driver.view.set_camera(driver.view.camera.turned(8))
     shoot(driver, "retrieve")
     driver.window.workspace.use_method("salient-3")
-    driver.window.workspace.toggle_compared("radial-2")
+    driver.press("E")
+    shoot(driver, "explanation")
+    driver.press("B")
     shoot(driver, "side-by-side")
 
 
@@ -81,7 +85,11 @@ def evaluate(driver: Driver, _: Path) -> None:
 
 def features(driver: Driver, _: Path) -> None:
     driver.choose("03-front")
-    driver.press("N")
+    page = driver.window.workspace.page
+    pose = driver.session.current.pose.matrix
+    good = [row for row in page.grid.cells.rows if row["flag"] == "good"]
+    places = page.places(driver.view)
+    page.choose(max((row["point"] for row in good), key=lambda point: transform(pose, places[point])[0, 2]))
     shoot(driver, "features")
 
 

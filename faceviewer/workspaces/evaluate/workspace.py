@@ -14,6 +14,7 @@ from facecore.retrieval.report import write_report
 from faceviewer.shell import dialogs
 from faceviewer.shell.actions import Action, Entries
 from faceviewer.shell.item import Item
+from faceviewer.shell.scan_list import LABEL_FILTERS, label_badge
 from faceviewer.shell.widgets import button, column, label, tabs
 from faceviewer.shell.workspace import NO_SCANS, Context, Workspace
 from faceviewer.viewport.view import Viewport
@@ -104,6 +105,9 @@ class EvaluateWorkspace(Workspace):
             Action("Save Report…", self._ask_to_save, enabled=scored),
             Action("Save Report, Tables and Ranks…", self._ask_to_export, enabled=scored),
         ]
+
+    def present_scans(self) -> None:
+        self.context.scans.present(LABEL_FILTERS, label_badge)
 
     def refresh(self) -> None:
         if not self._known:
