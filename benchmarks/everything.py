@@ -170,7 +170,7 @@ def measure(chosen: list[Feature], scans: Path, times: int, scratch: Path) -> It
         cells = (
             ", ".join(filter(None, (afresh(way, feature, f) for f in folders))) or "none" for way in ways
         )
-        yield [feature.title, f"{', '.join(map(str, counts))} {feature.unit}", *cells]
+        yield [feature.title, f"{feature.unit}: {', '.join(map(str, counts))}", *cells]
 
 
 def compare_with_peers(sets: dict[str, Path]) -> list[str]:
@@ -200,9 +200,9 @@ def main() -> None:
 
     _application = QApplication(["faceviewer", "-style", "fusion"])
     prepare_process()
-    line = "| {:<19} | {:<20} | {:>15} | {:>15} | {:>15} |".format
+    line = "| {:<19} | {:<21} | {:>15} | {:>15} | {:>15} |".format
     print(line("Feature", "Inputs", "Library, s", "Command line, s", "Window, s"))
-    print(line(*("-" * width for width in (19, 20, 15, 15, 15))))
+    print(line(*("-" * width for width in (19, 21, 15, 15, 15))))
     with tempfile.TemporaryDirectory() as scratch:
         for row in measure(chosen, given.scans, given.times, Path(scratch)):
             print(line(*row), flush=True)

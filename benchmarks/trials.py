@@ -64,9 +64,9 @@ def annotated(source: Path, folder: Path, count: int) -> None:
 
 def clip(source: Path, folder: Path, count: int, *, marked: int) -> None:
     for number, frame in enumerate(islice(cycle(sorted(source.glob("video/p0000/*.png"))), count)):
-        copy(frame, folder / "gallery", f"{number:04d}")
+        copy(frame, folder / "gallery", f"frame{number:04d}")
         if number % marked:
-            (folder / "gallery" / f"{number:04d}.pts").unlink()
+            (folder / "gallery" / f"frame{number:04d}.pts").unlink()
 
 
 def view_pairs(source: Path, folder: Path, count: int) -> None:

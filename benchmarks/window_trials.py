@@ -73,4 +73,5 @@ def reconstruct_in(driver: Driver, trial: Trial, method: str) -> object:
         wait_until(lambda: not workspace.page.busy)
         driver.settle()
         results.append(workspace.page.result)
-    return results and all(results)
+    clips = method in ("motion", "aam", "aam-3d")
+    return (workspace.page is workspace.clip) == clips and results and all(results)

@@ -101,6 +101,12 @@ def test_every_dependency_is_credited():
     assert {re.match(r"[\w-]+", need)[0].lower() for need in needs} - credited == set()
 
 
+def test_the_benchmarks_page_has_every_script_and_no_other():
+    named = set(re.findall(r"\w+\.py", text_of(ROOT / "benchmarks/README.md")))
+    assert named <= {script.name for script in ROOT.glob("benchmarks/**/*.py")}
+    assert named >= {script.name for script in ROOT.glob("benchmarks/*.py")}
+
+
 def write_talk(folder):
     write_video(folder / "talk.mp4", filmed().frames)
     for picture in filmed().write(folder / "talk").glob("*.png"):
