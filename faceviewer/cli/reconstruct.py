@@ -31,11 +31,15 @@ def reconstruct(
         Literal["ply", "obj", "glb"] | None,
         typer.Option(help="3dmm, shading: write this format, with a picture as its texture."),
     ] = None,
+    project: Annotated[
+        Path | None, typer.Option(help="Use the points that people clicked in this project.")
+    ] = None,
     model: Model = None,
     jobs: Jobs = None,
 ) -> None:
     """Make 3D faces from photographs."""
     from facecore.project.options import Options
+    from facecore.project.project import Project
     from facecore.project.reconstructions import RECONSTRUCTORS, Request
     from faceviewer.cli.run import Run
 
@@ -52,11 +56,14 @@ def reconstruct(
     ):
         if given and method not in takers:
             raise typer.BadParameter(f"{option} is for {' and '.join(takers)}, not for {method}")
+    if project and method == "stereo":
+        raise typer.BadParameter("--project gives clicked points, and stereo uses none")
     with Run(context, options) as run:
         request = Request(
             paths,
             out,
             run.batch,
+            Project(project, create=False) if project else None,
             perspective=camera == "full",
             textured=textured,
             same_person=same_person,

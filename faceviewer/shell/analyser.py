@@ -34,6 +34,7 @@ class Analyser(QObject):
         """Work through those that have no result yet."""
         self._stale &= set(items)
         title = "Analysing scans" if is_compiled() else "Compiling for the first run, then analysing scans"
+        title = "Reading photographs" if items and items[0].is_photograph else title
         self._run(self._first_pass, [item for item in items if not item.analysed], title)
         if self._stale:
             self._run(self._second_look, list(self._stale), "")
@@ -49,7 +50,7 @@ class Analyser(QObject):
 
         def task(found: Analysis) -> Findings:
             analysis = Analysis(waiting[found.entry].corrected(), found.settings)
-            if found.settings.cache:
+            if found.settings.cache and found.entry.kind == "scans":
                 analysis.description(METHODS[DEFAULT_METHOD])  # while the scan is in memory anyway
             return Findings.of(analysis)
 

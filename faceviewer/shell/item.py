@@ -1,4 +1,4 @@
-"""One scan of the library, with all that is known about it so far."""
+"""One scan or photograph of the library, with all that is known about it so far."""
 
 from dataclasses import dataclass, field
 
@@ -20,13 +20,15 @@ class Findings:
     """What a worker finds out about a scan."""
 
     content: str
-    pose: Pose
+    pose: Pose | None  # a photograph has none
     thumbnail: bytes
     error: tuple[float, float] | None
     automatic: Pose | None
 
     @classmethod
     def of(cls, analysis: Analysis) -> "Findings":
+        if analysis.entry.kind == "photographs":
+            return cls(analysis.content, None, compress(analysis.thumbnail), None, None)
         pose, error = analysis.pose, analysis.pose_error()
         automatic = analysis.pose_by(DEFAULT_INITIALISER) if error or analysis.entry.pose else None
         return cls(analysis.content, pose, compress(analysis.thumbnail), error, automatic)
@@ -49,6 +51,10 @@ class Item:
         return self.entry.name
 
     @property
+    def is_photograph(self) -> bool:
+        return self.entry.kind == "photographs"
+
+    @property
     def person(self) -> str | None:
         return self.work.labels.get(PERSON)
 
@@ -58,7 +64,7 @@ class Item:
 
     @property
     def analysed(self) -> bool:
-        return bool(self.pose or self.problem)
+        return bool(self.pose or self.problem or (self.is_photograph and self.content))
 
     @property
     def needs_attention(self) -> bool:
@@ -66,6 +72,8 @@ class Item:
 
     @property
     def status(self) -> str:
+        if self.is_photograph and self.analysed:
+            return Status.FAILED if self.problem else Status.OK
         return "unreadable" if self.problem else self.pose.verdict.status if self.pose else "waiting"
 
     @property

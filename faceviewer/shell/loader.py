@@ -68,7 +68,8 @@ class Loader(QObject):
 
     def prefetch(self, items: Sequence[Item]) -> None:
         for item in items:
-            self._load(item, ahead=True)
+            if not item.is_photograph:
+                self._load(item, ahead=True)
 
     def _load(self, item: Item, *, ahead: bool = False) -> Future[Loaded | Exception]:
         if item not in self._loads:
@@ -130,6 +131,8 @@ class Follower(QObject):
         session.item_changed.connect(self._reload_if_outdated)
 
     def follow(self, item: Item | None, otherwise: str = "") -> None:
+        if item and item.is_photograph:  # which is for a `Portrait` to show
+            item, otherwise = None, ""
         self._item = item
         # A scan stays on show until its own next state is ready.
         if item is None or not (self._loader.ready(item) or (self.loaded and self.loaded.item is item)):

@@ -120,7 +120,7 @@ class ScanList(QWidget):
         self.shown = self._wanted(self._session.items)
         self._rows = {item: row for row, item in enumerate(self.shown)}
         self._names.setStringList([item.name for item in self.shown])
-        total = counted(len(self._session.items), "scan")
+        total = counted(len(self._session.items), self._session.noun)
         self._count.setText(
             total if len(self.shown) == len(self._session.items) else f"{len(self.shown):,} of {total}"
         )

@@ -11,10 +11,11 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from facecore import BadFileError
 from facecore.annotation.schemes import Scheme
+from facecore.methods.protocol import Kind
 from facecore.model.files import Model, builtin_face, read_model
 from facecore.project.batch import Batch
 from facecore.project.cache import Cache
-from facecore.project.entry import Entry, absolute, find_entries
+from facecore.project.entry import Entry, absolute, find_entries, find_photographs
 from facecore.project.options import Options
 from facecore.project.project import Project
 from facecore.project.store import Edit, StoreError
@@ -27,6 +28,7 @@ from faceviewer.shell.jobs import Job, Jobs, Latest
 
 NO_WORK = Work()  # shared: thousands of empty ones would lengthen every garbage collection
 MANY = 300  # scans in one edit
+SOURCES = {"scans": "sources", "photographs": "photographs"}  # the setting that remembers those of each kind
 WATCH_MS = 2000  # between looks for another window's edits
 
 
@@ -53,6 +55,7 @@ class Session(QObject):
         self.jobs = Jobs()
         self.settings = options.settings()
         self.scheme = project.scheme
+        self.kind: Kind = "scans"  # the library holds one kind at a time, since no method compares the two
         self.sources: list[Path] = []
         self.items: list[Item] = []
         self.current: Item | None = None
@@ -75,6 +78,15 @@ class Session(QObject):
         return self._opening.running or self._modelling.running or self._analyser.running
 
     @property
+    def noun(self) -> str:
+        return self.kind.removesuffix("s")
+
+    @property
+    def places(self) -> list[Path]:
+        """What a person opened. Photographs come one by one, so their folders stand for them."""
+        return list(dict.fromkeys(path if self.kind == "scans" else path.parent for path in self.sources))
+
+    @property
     def model_name(self) -> str:
         return Path(self.options.model).name if self.options.model else "the built-in face"
 
@@ -89,14 +101,21 @@ class Session(QObject):
         """The queries and the gallery. Where no scan has a role, each is in both."""
         return split({item: item.role for item in self.items})
 
-    def open(self, paths: Sequence[Path], *, add: bool = False, then: Callable[[], object] = bool) -> None:
-        """Show the scans at these paths, in place of those that are open or beside them."""
+    def open(
+        self,
+        paths: Sequence[Path],
+        *,
+        add: bool = False,
+        kind: Kind = "scans",
+        then: Callable[[], object] = bool,
+    ) -> None:
+        """Show the scans at these paths, or these photographs, in place of the others or beside them."""
         given = list(map(absolute, paths))
-        sources = list(dict.fromkeys([*(self.sources if add else []), *given]))
+        sources = list(dict.fromkeys([*(self.sources_of(kind) if add else []), *given]))
         project, unit, before = self.project, self.options.units, self.items if add else []
 
         def find(_: Job) -> tuple[list[Item], list[BadFileError]]:
-            found, problems = find_entries(sources, "scans")
+            found, problems = find_entries(sources, kind) if kind == "scans" else find_photographs(sources)
             entries = [replace(entry, unit=unit) for entry in found]
             works = project.attach(entries)
             kept = {
@@ -106,27 +125,37 @@ class Session(QObject):
 
         def opened(found: tuple[list[Item], list[BadFileError]]) -> None:
             if add and self.items is not before:  # the model has changed meanwhile, and their poses with it
-                self.open(paths, add=True, then=then)
+                self.open(paths, add=True, kind=kind, then=then)
                 return
-            self._opened(sources, *found)
+            self._opened(kind, sources, *found)
             then()
 
-        self._opening.start(find, opened, title="Finding scans")
+        self._opening.start(find, opened, title=f"Finding {kind}")
+
+    def sources_of(self, kind: Kind) -> list[Path]:
+        """Those that are open or, of the other kind, that were open last."""
+        return self.sources if kind == self.kind else list(map(Path, self.recall(SOURCES[kind])))
+
+    def back_to_scans(self) -> None:
+        """Close the photographs, and open the scans that they took the place of."""
+        self._empty()
+        self.note("library", [self.kind])
+        self.resume()
 
     def resume(self) -> None:
         """Open what was open when this project was last used."""
-        if sources := self.recall("sources"):
-            self.open([Path(source) for source in sources])
+        photographs = self.recall("library") == ["photographs"] and self.recall(SOURCES["photographs"])
+        if sources := photographs or self.recall(SOURCES["scans"]):
+            self.open([Path(source) for source in sources], kind="photographs" if photographs else "scans")
 
     def use_project(self, project: Project, *, keep_scans: bool = False) -> None:
         self.project, self.scheme = project, project.scheme
         if keep_scans:
             self._take_works(project.attach([item.entry for item in self.items]))
-            self.note("sources", list(map(str, self.sources)))
+            self._note_sources(self.sources)
             self._note_model()
         else:
-            self._opening.cancel()
-            self._set_items([], [])
+            self._empty()
             self._recall_model()
             self.resume()
         self.project_changed.emit()
@@ -262,7 +291,9 @@ class Session(QObject):
             return False
         self._set_items([s for s in self.sources if s not in gone], [i for i in self.items if i not in items])
         # Resuming a folder that holds them would analyse them again, unasked.
-        self.note("sources", [str(s) for s in self.sources if not any(s in path.parents for path in gone)])
+        self._note_sources([s for s in self.sources if not any(s in path.parents for path in gone)])
+        if self.kind == "photographs":
+            self.pictures_forgotten.emit(list(gone), self.sources)
         return True
 
     def report(self, summary: str, lines: list[str]) -> None:
@@ -294,12 +325,24 @@ class Session(QObject):
         self._watching.cancel()
         self.refresh()
 
-    def _opened(self, sources: list[Path], items: list[Item], problems: list[BadFileError]) -> None:
+    def _empty(self) -> None:
+        self._opening.cancel()
+        self.kind = "scans"
+        self._set_items([], [])
+
+    def _note_sources(self, sources: Sequence[Path]) -> None:
+        self.note("library", [self.kind])
+        self.note(SOURCES[self.kind], list(map(str, sources)))
+
+    def _opened(
+        self, kind: Kind, sources: list[Path], items: list[Item], problems: list[BadFileError]
+    ) -> None:
         if items:
+            self.kind = kind
             self._set_items(sources, items)
-            self.note("sources", list(map(str, sources)))
+            self._note_sources(sources)
         if problems:
-            self.problems.emit("Some paths gave no scans. Work on them is kept.", list(map(str, problems)))
+            self.problems.emit(f"Some paths gave no {kind}. Work on them is kept.", list(map(str, problems)))
 
     def _set_items(self, sources: list[Path], items: list[Item]) -> None:
         wanted = [str(self.current.entry.path)] if self.current else self.recall(f"place of {self.annotator}")

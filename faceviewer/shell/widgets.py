@@ -84,6 +84,14 @@ def form(named: dict[str, QWidget]) -> QWidget:
     return widget
 
 
+def show_rows(widget: QWidget, rows: Iterable[QWidget], shown: bool) -> None:
+    """Show or hide some fields of a `form`, with their titles."""
+    layout = widget.layout()
+    assert isinstance(layout, QFormLayout)
+    for field in rows:
+        layout.setRowVisible(field, shown)
+
+
 def fields(named: dict[str, QWidget]) -> QWidget:
     """A form that lines up with the inspector's others."""
     widget = form(named)

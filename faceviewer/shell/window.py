@@ -85,6 +85,7 @@ class MainWindow(QMainWindow):
         session.landmarks_offered.connect(lambda files: self.workspaces["Landmark"].take_landmarks(files))
         session.pictures_offered.connect(lambda *offer: self.workspaces["Reconstruct"].take_pictures(*offer))
         session.scans_offered.connect(lambda: self.switch_to("Library") if self.workspace.own_list else None)
+        session.library_changed.connect(self._suit_library)
         session.project_changed.connect(self._retitle)
         session.model_changed.connect(self._retitle)
         self.theme.changed.connect(self._restyle)
@@ -100,6 +101,8 @@ class MainWindow(QMainWindow):
     def switch_to(self, title: str) -> None:
         """A title that is not on the rail gives the first."""
         title = title if title in self._rail else next(iter(self._rail))
+        if self._lacks_scans(self.workspaces[title]) and not self._go_back_to_scans(title):
+            title = self.workspace.title
         if self._own_menus[title].isEmpty():
             fill(self._own_menus[title], self.workspaces[title].actions())
         self._rail[title].setChecked(True)
@@ -174,6 +177,24 @@ class MainWindow(QMainWindow):
         self.hide()
         self.session.close()
         self.workspaces.close()
+
+    def _lacks_scans(self, workspace: "Workspace") -> bool:
+        return workspace.needs_scans and self.session.kind != "scans"
+
+    def _go_back_to_scans(self, title: str) -> bool:
+        question = (
+            f"{title} works on scans, and the library holds photographs now. Their labels and points are"
+            " kept, and Reconstruct ▸ Rank the Photographs brings them back."
+        )
+        if agreed := dialogs.ask(self, question, ["Back to the Scans", "Cancel"]) == "Back to the Scans":
+            self.session.back_to_scans()
+        return agreed
+
+    def _suit_library(self) -> None:
+        if self.session.kind == "photographs":
+            _ = self.workspaces["Reconstruct"]  # its list must hear of those that are forgotten
+        if self.workspaces.front and self._lacks_scans(self.workspace):
+            self.switch_to("Library")
 
     def _restore(self, name: str, restore: Callable[[QByteArray], object]) -> None:
         if isinstance(stored := self.preferences.value(name), QByteArray):

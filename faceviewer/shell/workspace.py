@@ -44,9 +44,10 @@ class Context:
         self.switch_to("Retrieve")
 
     def show_pose(self, item: Item, initialiser: str = "") -> None:
-        """Open a scan in Align."""
-        self.workspace("Align").take_scan(item, initialiser)
-        self.switch_to("Align")
+        """Open a scan in Align, or a photograph in Reconstruct."""
+        title = "Reconstruct" if item.is_photograph else "Align"
+        self.workspace(title).take_scan(item, initialiser)
+        self.switch_to(title)
 
 
 class OwnList(QWidget):
@@ -70,6 +71,7 @@ class Workspace(QObject):
     inspector: QWidget
     views: Sequence[Viewport]
     own_list: OwnList | None = None
+    needs_scans: ClassVar[bool] = True  # it has no use for a library of photographs
 
     def __init__(self, context: Context) -> None:
         super().__init__(context.window)

@@ -5,7 +5,9 @@ import facecore
 from facecore import BadFileError, FaceError, read_scan
 from facecore.io import read_landmarks, write_scan
 from facecore.io.photos import find_photos, write_picture_points
-from facecore.landmarks import positions
+from facecore.landmarks import SCHEMES, Source, positions
+from facecore.project.marks import Marks, as_marks
+from facecore.project.project import Project
 from faceviewer.cli import main
 from sitters import head, photographed, write_photo
 
@@ -109,3 +111,15 @@ def test_a_folder_of_both_kinds_gives_each_method_its_own(tmp_path, run):
     assert facecore.evaluate(ranks, {"a.png": "one", "b.png": "one"}, folder).map == 1
     for method, names in ("photo-a", ["a.png", "b.png"]), ("icp", ["scan-a.ply", "scan-b.ply"]):
         assert [ranking.query for ranking in facecore.rank(folder, folder, method)] == names
+
+
+def test_points_that_were_clicked_in_a_project_make_a_face(tmp_path, run):
+    photo, store = write_photo(tmp_path / "anna.png"), Project(tmp_path / "project").store
+    photo.with_suffix(".pts").unlink()
+    clicks = as_marks(photographed(names=SCHEMES["12"])[1].items(), Source.PLACED)
+    Marks(store, [photo]).write(store, "", "Click", 0, clicks)
+    words = "reconstruct", "3dmm", photo, "--points-only", "--out", tmp_path / "out"
+    assert "has no points" in run(*words)[1]
+    assert "is not a project" in run(*words, "--project", tmp_path / "other")[1]
+    assert run(*words, "--project", tmp_path / "project") == (0, "")
+    assert (tmp_path / "out" / "anna.ply").is_file()

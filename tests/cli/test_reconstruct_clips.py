@@ -6,6 +6,9 @@ import pytest
 from clips import filmed, shape_error, write_video
 from facecore.io.clips import open_clip
 from facecore.io.photos import write_picture_points
+from facecore.landmarks import Source
+from facecore.project.marks import as_marks, marks_on
+from facecore.project.project import Project
 from faceviewer.cli import main
 
 
@@ -92,3 +95,12 @@ def test_tracked_points_never_go_among_given_ones(run, tmp_path, line):
 def test_the_real_clip_opens(real):
     clip = open_clip(real / "head-turn" / "head-turn.gif")
     assert len(clip.frames) == 23 and clip.frames[22].shape == (270, 480, 3)
+
+
+def test_a_frame_that_was_marked_in_a_project_counts_as_given(run, tmp_path):
+    clip, store = open_clip(tmp_path / "in/a.1"), Project(tmp_path / "project").store
+    clicks = as_marks(zip(clip.names, filmed().tracks[1]), Source.PLACED)
+    marks_on(clip, store).write(store, "", "Click", 1, clicks)
+    assert run("aam in --out out --project project") == (0, "")
+    assert statuses(tmp_path / "out/a.1-frames.csv")[:4] == ["given", "given", "given", "tracked"]
+    assert run("stereo in --out out --project project")[0] == 2

@@ -11,10 +11,9 @@ from facecore.io import write_scan
 from facecore.io.clips import open_clip
 from facecore.project.cache import Cache
 from facecore.project.entry import Entry
-from facecore.project.marks import Mark, Marks
+from facecore.project.marks import Mark, Marks, marks_on, with_marks
 from facecore.project.materials import Kind, find_materials, forget, records_of, regrouped, sort_paths
 from facecore.project.project import Project
-from facecore.project.reconstructions.following import marks_on, with_marks
 from facecore.scan import Scan
 
 

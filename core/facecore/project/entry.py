@@ -12,7 +12,7 @@ from pathlib import Path
 from facecore.arrays import Array
 from facecore.errors import BadFileError
 from facecore.io import find_scans, read_scan
-from facecore.io.causes import unreadable
+from facecore.io.causes import naming, unreadable
 from facecore.io.photos import check_photo, find_photos, is_photo
 from facecore.io.picture_points import points_file
 from facecore.io.scans import check_readable
@@ -56,8 +56,17 @@ class Entry:
 
 def content_of(path: Path) -> str:
     """The hash of a scan or a photograph. What could not be read as one is refused unread."""
-    check_photo(path) if is_photo(path) else check_readable(path)
+    size_of(path)
     return file_hash(path)
+
+
+def size_of(path: Path) -> int:
+    """In bytes, of a file that may be a scan or a photograph."""
+    if not is_photo(path):
+        return check_readable(path).st_size
+    check_photo(path)
+    with naming(path):
+        return path.stat().st_size
 
 
 def file_hash(path: Path) -> str:
@@ -98,6 +107,14 @@ def find_entries(
     clashing = {path for name, _, path in found.values() if uses[name] > 1}
     long_names = _from_common_folder([place for place, (_, _, path) in found.items() if path in clashing])
     return [Entry(long_names.get(place, name), file) for place, (name, file, _) in found.items()], problems
+
+
+def find_photographs(files: Iterable[Path]) -> tuple[list[Entry], list[BadFileError]]:
+    """As `find_entries`, but each name begins with a folder, which may name the person."""
+    entries, problems = find_entries(files, "photographs")
+    return [
+        e if "/" in e.name else Entry(f"{e.path.parent.name}/{e.name}", e.path) for e in entries
+    ], problems
 
 
 def _files(path: Path, kind: Kind | None, preferred: Kind) -> dict[str, Path]:

@@ -8,8 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from facecore.errors import BadFileError
-from facecore.io.scans import check_readable
-from facecore.project.entry import Entry, absolute
+from facecore.project.entry import Entry, absolute, size_of
 from facecore.project.store import Record
 
 
@@ -17,7 +16,7 @@ def record_of(entry: Entry, scan: str | None = None) -> Record:
     """Copies of a project give a new scan the same id, so that they can be merged."""
     content, place = entry.content(), absolute(entry.path)
     scan = scan or hashlib.sha256(os.fsencode(entry.name) + content.encode()).hexdigest()[:20]
-    return Record(scan, str(place), entry.name, content, check_readable(place).st_size)
+    return Record(scan, str(place), entry.name, content, size_of(place))
 
 
 def link(entries: Sequence[Entry], records: Sequence[Record]) -> dict[Path, Record]:
@@ -42,7 +41,7 @@ def link(entries: Sequence[Entry], records: Sequence[Record]) -> dict[Path, Reco
     sizes, twins = {record.bytes for record in free.values()}, []
     for place, entry in waiting.items() if sizes else ():
         with suppress(BadFileError):
-            if check_readable(place).st_size in sizes:
+            if size_of(place) in sizes:
                 twins += [
                     (record.name != entry.name, place, record) for record in by_content[entry.content()]
                 ]

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -12,12 +12,15 @@ import numpy as np
 from facecore.arrays import Array
 from facecore.errors import BadFileError
 from facecore.io.causes import unreadable
+from facecore.io.clips import Clip, Pictures
 from facecore.io.picture_points import points_beside
-from facecore.landmarks import Source
+from facecore.landmarks import SCHEMES, Source
 from facecore.project.entry import absolute, file_hash
 from facecore.project.store import Key, Record, Store
+from facecore.project.work import Clicks
 
 MARK = "mark"
+ID_LETTERS = 20
 
 
 @dataclass(frozen=True)
@@ -94,8 +97,20 @@ class Marks:
 
     def over(self, given: Mapping[str, Array], frame: int = 0) -> dict[str, Array]:
         """The points of a frame's own file, as people have moved, added to and removed them."""
-        own = {name: mark.at for name, mark in self.by_frame.get(frame, {}).items() if not mark.outdated}
-        return {name: np.array(at) for name, at in {**given, **own}.items() if at is not None}
+        return overruled(given, self.clicks(frame))
+
+    def clicks(self, frame: int = 0) -> Clicks:
+        """Those that are in use."""
+        return {name: mark.at for name, mark in self.by_frame.get(frame, {}).items() if not mark.outdated}
+
+
+def overruled(given: Mapping[str, Array], clicks: Clicks) -> dict[str, Array]:
+    return {name: np.array(at) for name, at in {**given, **clicks}.items() if at is not None}
+
+
+def holds_marks(record: Record) -> bool:
+    """Labels have records of their own, since two copies of a photograph may have different ones."""
+    return record.id == record.content[:ID_LETTERS]
 
 
 def given_points(path: Path) -> tuple[dict[str, Array], BadFileError | None]:
@@ -106,6 +121,25 @@ def given_points(path: Path) -> tuple[dict[str, Array], BadFileError | None]:
         return {}, error
 
 
+def marks_on(clip: Clip, store: Store) -> Marks:
+    if isinstance(clip.frames, Pictures):
+        return Marks(store, clip.frames.files)
+    return Marks(store, [clip.path], video=True)
+
+
+def with_marks(clip: Clip, marks: Marks) -> Clip:
+    """The clip with people's points among the given ones."""
+    frames = sorted(frame for frame in {*clip.given, *marks.by_frame} if frame < len(clip.frames))
+    named = {frame: points for frame in frames if (points := marks.over(clip.points(frame), frame))}
+    used = sorted({name for points in named.values() for name in points})
+    names = tuple(dict.fromkeys([*clip.names, *(name for name in SCHEMES["26"] if name in used), *used]))
+    given = {
+        frame: np.array([points.get(name, (np.nan, np.nan)) for name in names])
+        for frame, points in named.items()
+    }
+    return replace(clip, names=names, given=given)
+
+
 def as_marks(points: Iterable[tuple[str, Array]], source: Source) -> dict[str, Mark]:
     """Without those that are NaN."""
     return {name: Mark((float(x), float(y)), source) for name, (x, y) in points if np.isfinite(x + y)}
@@ -114,6 +148,6 @@ def as_marks(points: Iterable[tuple[str, Array]], source: Source) -> dict[str, M
 def _record_of(file: Path) -> Record:
     try:
         content = file_hash(file)
-        return Record(content[:20], str(file), file.name, content, file.stat().st_size)
+        return Record(content[:ID_LETTERS], str(file), file.name, content, file.stat().st_size)
     except OSError as error:
         raise unreadable(file, error) from error

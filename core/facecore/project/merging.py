@@ -2,6 +2,7 @@
 
 from itertools import count
 
+from facecore.project.marks import holds_marks
 from facecore.project.store import Key, Record, Store
 from facecore.project.work import POINT
 
@@ -53,6 +54,6 @@ def _under_second_name(points: dict[Key, str], title: str, taken: dict[Key, str]
 def _matching_scans(ours: list[Record], theirs: list[Record]) -> tuple[dict[str, str], list[Record]]:
     """Our id for each of theirs, and their scans that are new to us."""
     known, shared = {record.id for record in ours}, {record.id for record in theirs}
-    by_content = {record.content: record.id for record in ours if record.id not in shared}
-    ids = {r.id: r.id if r.id in known else by_content.pop(r.content, r.id) for r in theirs}
+    by_content = {(r.content, holds_marks(r)): r.id for r in ours if r.id not in shared}
+    ids = {r.id: r.id if r.id in known else by_content.pop((r.content, holds_marks(r)), r.id) for r in theirs}
     return ids, [record for record in theirs if ids[record.id] not in known]

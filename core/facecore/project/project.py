@@ -16,7 +16,7 @@ from facecore.project.cache import Cache
 from facecore.project.entry import Entry, absolute
 from facecore.project.folders import data_folder
 from facecore.project.linking import link, record_of
-from facecore.project.marks import Marks, given_points
+from facecore.project.marks import Marks, given_points, holds_marks, overruled
 from facecore.project.merging import merge
 from facecore.project.store import FILE_NAME, Key, Record, Store
 from facecore.project.work import ASSIGNMENT, LABEL, POINT, POSE, UNIT, Work, point_fact, pose_fact
@@ -52,7 +52,8 @@ class Project:
 
     def attach(self, entries: Sequence[Entry]) -> dict[Entry, Work]:
         """Recognise these scans, wherever they now lie, and give the work on those that have any."""
-        linked, by_place = link(entries, self.store.records()), {absolute(e.path): e for e in entries}
+        records = [record for record in self.store.records() if not holds_marks(record)]
+        linked, by_place = link(entries, records), {absolute(e.path): e for e in entries}
         self._ids = self._ids | {place: record.id for place, record in linked.items()}
         moved = [
             (place, r) for place, r in linked.items() if str(place) != r.path and not Path(r.path).exists()
@@ -63,19 +64,13 @@ class Project:
         facts: dict[str, dict[Key, str]] = defaultdict(dict)
         for key, value in self.store.facts().items():
             facts[key.scan][key] = value
-        return {by_place[place]: Work.of(facts[record.id]) for place, record in linked.items()}
+        works = {by_place[place]: Work.of(facts[record.id]) for place, record in linked.items()}
+        return self._with_clicks(entries, works)
 
     def corrected(self, entries: Sequence[Entry]) -> list[Entry]:
         """The entries with the units, poses and points that people gave them."""
         works = self.attach(entries)
-        photographs = [entry for entry in entries if entry.kind == "photographs"]
-        marks = Marks(self.store, [entry.path for entry in photographs])
-        marked = {
-            entry: replace(entry, points=marks.over(given_points(entry.path)[0], number))
-            for number, entry in enumerate(photographs)
-            if number in marks.by_frame
-        }
-        return [marked.get(e) or (with_work(e, works[e]) if e in works else e) for e in entries]
+        return [with_work(entry, works[entry]) if entry in works else entry for entry in entries]
 
     def id_of(self, entry: Entry) -> str | None:
         return self._ids.get(absolute(entry.path))
@@ -86,7 +81,7 @@ class Project:
 
     def work(self, entry: Entry) -> Work:
         scan = self.id_of(entry)
-        return Work.of(self.store.facts(scan)) if scan else Work()
+        return self._with_clicks([entry], {entry: Work.of(self.store.facts(scan) if scan else {})})[entry]
 
     def set_points(
         self,
@@ -171,6 +166,16 @@ class Project:
         for content in contents | {record.content for record in records}:
             cache.clear(content)
 
+    def _with_clicks(self, entries: Sequence[Entry], works: dict[Entry, Work]) -> dict[Entry, Work]:
+        if not (photographs := [entry for entry in entries if entry.kind == "photographs"]):
+            return works
+        marks = Marks(self.store, [entry.path for entry in photographs])
+        return works | {
+            entry: replace(works.get(entry, Work()), clicks=clicks)
+            for number, entry in enumerate(photographs)
+            if (clicks := marks.clicks(number))
+        }
+
     def _edit(
         self, editor: str, title: str, values: Mapping[Key, str | None], records: Iterable[Record]
     ) -> None:
@@ -181,6 +186,8 @@ class Project:
 def with_work(entry: Entry, work: Work, content: str | None = None) -> Entry:
     """Work on an earlier state of the file is left out. Without the `content`, this reads the file."""
     entry = replace(entry, unit=work.unit or entry.unit)
+    if work.clicks:
+        return replace(entry, points=overruled(given_points(entry.path)[0], work.clicks))
     if work.points or work.correction:
         with suppress(BadFileError):  # whoever reads the scan will name the cause
             content = content or entry.content()

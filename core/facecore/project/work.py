@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
+from typing import TypeAlias
 
 from facecore.annotation.agreement import consensus
 from facecore.landmarks import Point, Source, position_of
@@ -11,6 +12,7 @@ from facecore.project.poses import pose_from_json, pose_to_json
 from facecore.project.store import Key
 
 POINT, UNIT, ASSIGNMENT, POSE, LABEL = "point", "unit", "assignment", "pose", "label"
+Clicks: TypeAlias = Mapping[str, tuple[float, float] | None]  # in pixels; None for a missing point
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Work:
     assigned: set[str] = field(default_factory=set)  # annotators who are to repeat this scan, blind
     correction: str | None = None  # of the pose, as `pose_fact` writes it
     labels: dict[str, str] = field(default_factory=dict)  # by column: the person, the split and any others
+    clicks: Clicks = field(default_factory=dict)  # on a photograph; `Marks` stores them
 
     @classmethod
     def of(cls, facts: Mapping[Key, str]) -> "Work":

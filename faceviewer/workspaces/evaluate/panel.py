@@ -9,7 +9,7 @@ from facecore.project.contest.running import obstacle
 from facecore.project.contest.sets import runs_for
 from facecore.retrieval.results import family
 from facecore.retrieval.verification import DEFAULT_FAR
-from faceviewer.shell.widgets import choice, column, form, tip
+from faceviewer.shell.widgets import choice, column, form, show_rows, tip
 from faceviewer.words import sentence
 from faceviewer.workspaces.evaluate.scoring import Plan
 
@@ -34,8 +34,8 @@ class Panel:
         self.corrected.setToolTip(
             "Off, mending a scan flatters no run. A named initialiser ignores them too."
         )
-        fields = form({"Initialiser": self.init, "False accepts": self.far})
-        self.widget = column(self.runs, fields, self.adapt, self.corrected, margin=0, stretch=self.runs)
+        self._form = form({"Initialiser": self.init, "False accepts": self.far})
+        self.widget = column(self.runs, self._form, self.adapt, self.corrected, margin=0, stretch=self.runs)
 
     @property
     def _rows(self) -> list[QListWidgetItem]:
@@ -47,19 +47,23 @@ class Panel:
         init = self.init.currentText() if self.init.currentIndex() else None
         return Plan(names, init, self.adapt.isChecked(), self.corrected.isChecked())
 
-    def offer(self, settings: Settings) -> None:
+    def offer(self, settings: Settings, kind: str) -> None:
         """At first, one run of each method is chosen. Those that this model cannot serve are greyed."""
         known = {row.text(): row.checkState() for row in self._rows if _enabled(row)}
         self.runs.clear()
         methods = set()
-        for name in runs_for("scans"):
+        for name in runs_for(kind):
             method, why = family(name), obstacle(name, settings)
             row = QListWidgetItem(f"{name} (unavailable)" if why else name, self.runs)
             row.setToolTip(tip(sentence(why or METHODS[name].summary)))
             row.setCheckState(known.get(row.text(), UNCHECKED if why or method in methods else CHECKED))
             if why:
                 row.setFlags(Qt.ItemFlag.NoItemFlags)
-            methods.add(method)
+            if kind == "scans":  # the runs on photographs share one fit, so all three cost no more than one
+                methods.add(method)
+        show_rows(self._form, [self.init], kind == "scans")
+        for box in self.adapt, self.corrected:
+            box.setVisible(kind == "scans")
 
     def choose_all(self, chosen: bool) -> None:
         for row in filter(_enabled, self._rows):

@@ -99,7 +99,7 @@ class Scoring(QObject):
         session, plan, (queries, gallery) = self._session, self.plan, self._split
         cells, members = {item.name: item.work.labels for item in session.items}, {*queries, *gallery}
         outside = [(item.name, item.work.labels) for item in session.items if item not in members]
-        name = ", ".join(source.name for source in session.sources[:3])
+        name = ", ".join(place.name for place in session.places[:3])
         settings = replace(session.settings, init=plan.init)
 
         def contest(job: Job) -> Contest:

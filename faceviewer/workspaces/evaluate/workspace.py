@@ -32,6 +32,8 @@ READY = (
 
 
 class EvaluateWorkspace(Workspace):
+    needs_scans = False
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.scoring, self.panel = Scoring(self.session), Panel(self.session.options.init)
@@ -112,7 +114,7 @@ class EvaluateWorkspace(Workspace):
     def refresh(self) -> None:
         if not self._known:
             self._known = True
-            self.panel.offer(self.session.settings)
+            self.panel.offer(self.session.settings, self.session.kind)
             self._describe_set()
         if self.session.current and (self.queries.grid.row or {}).get("query") != self.session.current.name:
             self.queries.grid.pick("query", self.session.current.name)
@@ -176,9 +178,11 @@ class EvaluateWorkspace(Workspace):
         (queries, gallery), items = self.session.split(), self.session.items
         entries = [[item.entry for item in part] for part in (queries, gallery)]
         scans = LabelledSet("", entries[0], entries[1], {item.name: item.work.labels for item in items})
-        asking = f"{counted(len(queries), 'query', 'queries')} against {counted(len(gallery), 'scan')}"
+        asking = (
+            f"{counted(len(queries), 'query', 'queries')} against {counted(len(gallery), self.session.noun)}"
+        )
         if queries == gallery:
-            asking = f"{counted(len(queries), 'scan')}, each against all the others"
+            asking = f"{counted(len(queries), self.session.noun)}, each against all the others"
         named = len(set(scans.people.values()))
         people = counted(named, "person", "people") if named else "no labels"
         self.summary.setText(f"{asking}; {people}.\nModel: {self.session.model_name}." if items else "")
@@ -206,7 +210,7 @@ class EvaluateWorkspace(Workspace):
         self.start.setEnabled(not self._obstacle and not scoring.running)
         self._load.setEnabled(not self._obstacle)
         self._save.setEnabled(scoring.scored is not None)
-        warning = "Scans have been edited since these runs." * scoring.outdated
+        warning = f"{self.session.kind.capitalize()} have been edited since these runs." * scoring.outdated
         if scoring.own and len(scoring.own) < len(scoring.plan.runs) and not scoring.running:
             warning = f"Stopped after {len(scoring.own)} of {len(scoring.plan.runs)} runs."
         self.warning.setText(warning)

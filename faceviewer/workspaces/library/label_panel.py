@@ -29,7 +29,7 @@ class LabelPanel(QObject):
         self.person.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.role = choice(ROLES, lambda _: labeller.set_cell(SPLIT, ROLES[self.role.currentText()]))
         self.fields: dict[str, QWidget] = {"Person": self.person, "Role": self.role, "": self._others}
-        self.use_table = button("Use the labels.csv beside the scans", self._use_table)
+        self.use_table = button("Use the labels.csv beside the files", self._use_table)
         self.use_folders = button("Split by the folders' names", labeller.split_by_folders)
         self.summary = column(self.tally, self.use_table, self.use_folders, margin=0)
 
@@ -60,10 +60,12 @@ class LabelPanel(QObject):
         others = cells_text(
             {heading: text for heading, text in cells.items() if heading not in (PERSON, SPLIT)}
         )
-        self._others.setText(f"For all {len(items):,} selected scans" if len(items) > 1 else others)
+        self._others.setText(
+            f"For all {len(items):,} selected {self._session.kind}" if len(items) > 1 else others
+        )
 
     def _look_for_hints(self) -> None:
-        sources, items = self._session.sources, self._session.items
+        sources, items = self._session.places, self._session.items
 
         def look(_: Job) -> tuple[Path | None, bool]:
             folders = dict.fromkeys(folder for source in sources for folder in (source, source.parent))
@@ -86,15 +88,17 @@ class LabelPanel(QObject):
         labelled, marked = any(i.person for i in items), any(i.role for i in items)
         queries, gallery = self._session.split()
         split = f"{counted(len(queries), 'query', 'queries')} against a gallery of {len(gallery):,}."
-        self.tally.setText(f"{_people(items)}\n{split if marked else 'Every scan queries all the others.'}")
+        self.tally.setText(
+            f"{_people(items, self._session.noun)}\n{split if marked else 'Each queries all the others.'}"
+        )
         self.summary.setVisible(bool(items))
         self.use_table.setVisible(bool(self._table) and not labelled)
         self.use_folders.setVisible(self._split_in_folders and not marked)
 
 
-def _people(items: Sequence[Item]) -> str:
+def _people(items: Sequence[Item], noun: str) -> str:
     people = [item.person for item in items if item.person]
     if not people:
         return "Nobody is named yet: see Library ▸ Labels."
-    rest = f"; {counted(len(items) - len(people), 'scan')} with no name" * (len(people) < len(items))
+    rest = f"; {counted(len(items) - len(people), noun)} with no name" * (len(people) < len(items))
     return f"{counted(len(set(people)), 'person', 'people')}{rest}."

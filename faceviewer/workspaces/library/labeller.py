@@ -165,7 +165,9 @@ class Labeller:
 
     def _apply(self, title: str, read: Callable[[], Mapping[Item, Cells]]) -> None:
         def store(cells: Mapping[Item, Cells]) -> None:
-            summary = f"{title}: {sum(map(bool, cells.values())):,} of {counted(len(cells), 'scan')}."
+            summary = (
+                f"{title}: {sum(map(bool, cells.values())):,} of {counted(len(cells), self._session.noun)}."
+            )
             words = sorted(
                 {word for row in cells.values() if (word := row.get(SPLIT)) and not role_named(word)}
             )

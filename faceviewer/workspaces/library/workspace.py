@@ -13,8 +13,9 @@ from facecore.project.store import Record
 from facecore.units import UNITS
 from faceviewer.shell.actions import Action, Entries
 from faceviewer.shell.loader import Follower, Loaded
+from faceviewer.shell.portrait import Portrait
 from faceviewer.shell.scan_list import LABEL_FILTERS, label_badge
-from faceviewer.shell.widgets import button, choice, column, form, label
+from faceviewer.shell.widgets import button, choice, column, form, label, show_rows
 from faceviewer.shell.workspace import NO_SCANS, Context, Workspace
 from faceviewer.viewport.view import Viewport
 from faceviewer.words import counted, sentence
@@ -27,12 +28,14 @@ UNIT_CHOICES = None, *UNITS
 
 class LibraryWorkspace(Workspace):
     table_name = "poses.csv"
+    needs_scans = False
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.centre = self.view = Viewport(context.theme)
         self.views = [self.view]
         self._follower = Follower(self.session, context.loader, self._show)
+        self.portrait = Portrait(self.session, self.view)
         self.name, self.reason, self.tally = label(role="heading"), label(role="muted"), label()
         self.facts = {title: label() for title in ("Pose", "Unit", "Face size", "Surface")}
         self.unit = choice(UNIT_TITLES, lambda index: self.set_unit(UNIT_CHOICES[index]))
@@ -41,9 +44,11 @@ class LibraryWorkspace(Workspace):
         )
         self.labeller = Labeller(context)
         self.labels = LabelPanel(context, self.labeller)
+        self._form = form(self.facts | {"Read as": self.unit} | self.labels.fields)
+        self._back = button("Back to the scans", self.session.back_to_scans)
         self._details = column(
             self.name,
-            form(self.facts | {"Read as": self.unit} | self.labels.fields),
+            self._form,
             self.reason,
             margin=0,
         )
@@ -54,6 +59,7 @@ class LibraryWorkspace(Workspace):
             self.tally,
             self._attention,
             self._open,
+            self._back,
             self.labels.summary,
             None,
         )
@@ -62,22 +68,32 @@ class LibraryWorkspace(Workspace):
         for signal in self.session.item_changed, self.session.work_changed, self.session.library_changed:
             signal.connect(lambda *_: self._soon.isActive() or self._soon.start())
 
+    @property
+    def has_table(self) -> bool:
+        """Photographs have neither poses nor units."""
+        return super().has_table and self.session.kind == "scans"
+
     def actions(self) -> Entries:
         def unfinished() -> bool:
             return not self.session.busy and not all(item.analysed for item in self.session.items)
 
         return [
             *(
-                Action(
-                    f"Unit: {title}", partial(self.set_unit, unit), enabled=lambda: bool(self.session.current)
-                )
+                Action(f"Unit: {title}", partial(self.set_unit, unit), enabled=lambda: self.has_table)
                 for title, unit in zip(UNIT_TITLES, UNIT_CHOICES)
             ),
             None,
             *self.labeller.actions(),
             None,
             Action("Resume Analysis", self.session.analyse, enabled=unfinished),
-            Action("Look for Changes on Disk", lambda: self.session.open(self.session.sources), ["F5"]),
+            Action(
+                "Look for Changes on Disk",
+                lambda: self.session.open(self.session.sources, kind=self.session.kind),
+                ["F5"],
+            ),
+            Action(
+                "Back to the Scans", self.session.back_to_scans, enabled=lambda: self.session.kind != "scans"
+            ),
         ]
 
     def present_scans(self) -> None:
@@ -90,6 +106,7 @@ class LibraryWorkspace(Workspace):
 
     def refresh(self) -> None:
         self._follower.follow(self.session.current, NO_SCANS)
+        self.portrait.show(self.session.current)
         self._describe()
 
     def set_unit(self, unit: str | None) -> None:
@@ -122,10 +139,12 @@ class LibraryWorkspace(Workspace):
         statuses = Counter(each.status for each in items)
         lines = [f"{count:,} {status}" for status, count in sorted(statuses.items(), key=lambda s: -s[1])]
         self.tally.setText(
-            f"{counted(len(items), 'scan')}: {', '.join(lines)}" if items else "No scans are open."
+            f"{counted(len(items), self.session.noun)}: {', '.join(lines)}" if items else "No scans are open."
         )
         self._attention.setVisible(any(each.needs_attention for each in items))
         self._open.setVisible(not items)
+        self._back.setVisible(self.session.kind != "scans")
+        show_rows(self._form, [*self.facts.values(), self.unit], self.session.kind == "scans")
         self._details.setVisible(item is not None)
         if item is None:
             return

@@ -13,9 +13,9 @@ from facecore import BadFileError
 from facecore.arrays import Array
 from facecore.io.clips import Clip, open_clip
 from facecore.project.batch import progress_for
-from facecore.project.marks import Marks
+from facecore.project.marks import Marks, marks_on, with_marks
 from facecore.project.materials import Kind, Material
-from facecore.project.reconstructions.following import Followed, follow_face, marks_on, with_marks
+from facecore.project.reconstructions.following import Followed, follow_face
 from facecore.project.reconstructions.frames import write_frame_table
 from facecore.reconstruct.aam import residual_picture
 from faceviewer.shell import dialogs

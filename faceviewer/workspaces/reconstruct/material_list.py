@@ -15,7 +15,7 @@ from facecore.project.store import Record
 from faceviewer.shell import badges, dialogs
 from faceviewer.shell.jobs import Latest
 from faceviewer.shell.scan_list import Index
-from faceviewer.shell.widgets import TextField, column, label
+from faceviewer.shell.widgets import TextField, button, column, label
 from faceviewer.shell.workspace import Context, OwnList
 from faceviewer.words import counted
 from faceviewer.workspaces.reconstruct.picture_view import reduced_image
@@ -55,10 +55,42 @@ class MaterialList(OwnList):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(column(self.search, self._count, margin=8, spacing=6))
         layout.addWidget(self.view, 1)
+        self.rank = button("Rank the photographs", lambda: self.send_to("Retrieve"))
+        self.rank.setToolTip("They take the scans' place in Library, Retrieve and Evaluate")
+        self._footer = column(self.rank, margin=8)
+        layout.addWidget(self._footer)
         self._recall()
         self.search.textChanged.connect(lambda: self._refill(self.current))
         self.view.selectionModel().selectionChanged.connect(self._selected)
         self._session.project_changed.connect(self._follow_project)
+        self._session.pictures_forgotten.connect(self._drop)
+
+    @property
+    def photographs(self) -> list[Path]:
+        """Those that the search lets through."""
+        return [material.path for material in self.shown if material.kind is Kind.PHOTOGRAPH]
+
+    def send_to(self, title: str) -> None:
+        """Make the photographs the library, and go to a workspace that compares them."""
+        session, wanted = self._session, self.current and self.current.path
+
+        def arrive() -> None:
+            if session.kind == "photographs":
+                session.select(next((i for i in session.items if i.entry.path == wanted), session.current))
+                self._context.switch_to(title)
+
+        if session.kind == "photographs" and session.sources == self.photographs:
+            arrive()  # with the results that there are
+        else:
+            session.open(self.photographs, kind="photographs", then=arrive)
+
+    def bring(self, material: Material) -> None:
+        """Show it, whether or not it is listed yet."""
+        listed = next((each for each in self.materials if each.path == material.path), material)
+        if listed in self.shown:
+            self.select(listed)
+        else:
+            self._set([*self.materials, listed], listed)
 
     def selected(self) -> list[Material]:
         return [self.shown[row] for row in sorted(i.row() for i in self.view.selectedIndexes())]
@@ -109,6 +141,9 @@ class MaterialList(OwnList):
             return
 
         def erase(records: list[Record]) -> None:
+            paths = {material.path for material in chosen}
+            if (ranked := [i for i in session.items if i.entry.path in paths]) and not session.forget(ranked):
+                return
             if session.edit(
                 lambda project: forget(project.store, records, session.settings.cache or Cache())
             ):
@@ -148,6 +183,10 @@ class MaterialList(OwnList):
         self.search.clear()
         self._refill(current)
 
+    def _drop(self, forgotten: list[Path]) -> None:
+        if gone := [material for material in self.materials if material.path in forgotten]:
+            self.remove(gone)
+
     def _follow_project(self) -> None:
         if self._session.project is not self._project:
             self._project = self._session.project
@@ -165,6 +204,7 @@ class MaterialList(OwnList):
         self._names.setStringList([material.name for material in self.shown])
         counts = ((sum(material.kind is kind for material in self.shown), kind) for kind in Kind)
         self._count.setText(", ".join(counted(n, *_NOUNS[kind]) for n, kind in counts if n) or "No pictures")
+        self._footer.setVisible(len(self.photographs) > 1)
         self.select(current)
 
     def _selected(self) -> None:

@@ -57,6 +57,9 @@ def reconstruct_menu(workspace: "ReconstructWorkspace") -> Entries:
         one = materials.current
         return bool(one and (one.kind is Kind.PHOTOGRAPH or (one.kind is Kind.CLIP and one.path.is_dir())))
 
+    def can_compare() -> bool:
+        return len(materials.photographs) > 1
+
     def export(suffix: str) -> Action:
         text = f"Export the Mesh as {suffix[1:].upper()}…"
         return on(
@@ -130,4 +133,6 @@ def reconstruct_menu(workspace: "ReconstructWorkspace") -> Entries:
             ],
         ),
         on(lambda page: page.result and page.formats and page, "Add to the Library…", Page.add_to_library),
+        Action("Rank the Photographs", partial(materials.send_to, "Retrieve"), enabled=can_compare),
+        Action("Evaluate the Photographs", partial(materials.send_to, "Evaluate"), enabled=can_compare),
     ]

@@ -11,11 +11,13 @@ from facecore.io import SCAN_SUFFIXES, landmark_format
 from facecore.io.photos import PHOTO_SUFFIXES
 from facecore.io.videos import VIDEO_SUFFIXES
 from facecore.project.marks import MARK
+from facecore.project.materials import Kind, Material
 from facecore.project.project import is_project
 from facecore.project.reconstructions.sitting import write_points
 from facecore.project.store import Edit
 from faceviewer.shell import dialogs
 from faceviewer.shell.actions import Entries
+from faceviewer.shell.item import Item
 from faceviewer.shell.widgets import button, column, label
 from faceviewer.shell.workspace import Context, Workspace
 from faceviewer.viewport.view import Viewport
@@ -36,6 +38,7 @@ HELP = (
 
 class ReconstructWorkspace(Workspace):
     own_list: MaterialList
+    needs_scans = False
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -118,6 +121,10 @@ class ReconstructWorkspace(Workspace):
         self.own_list.add(paths, lambda: self.context.switch_to(self.title) if alone else None)
         if not alone:
             self.session.message.emit("The pictures are listed in Reconstruct")
+
+    def take_scan(self, item: Item, choice: str) -> None:
+        """A photograph of the library, whose points are to be mended."""
+        self.own_list.bring(Material(Kind.PHOTOGRAPH, item.entry.path, item.name))
 
     def choose_files(self) -> None:
         suffixes = [*PHOTO_SUFFIXES, *VIDEO_SUFFIXES]

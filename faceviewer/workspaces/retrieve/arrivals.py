@@ -5,6 +5,7 @@ from pathlib import Path
 
 from facecore import FaceError
 from facecore.io import SCAN_SUFFIXES, is_scan
+from facecore.io.photos import PHOTO_SUFFIXES, is_photo
 from facecore.project.entry import absolute
 from facecore.retrieval.labels import PERSON
 from facecore.retrieval.splits import SPLIT, Role
@@ -24,7 +25,7 @@ class Arrivals:
 
     def offer(self, paths: Sequence[Path]) -> bool:
         """Whether it was dealt with. Folders and other files are opened as anywhere else."""
-        scans = list(filter(is_scan, paths))
+        scans = list(filter(is_scan if self._session.kind == "scans" else is_photo, paths))
         if not (scans and self._session.items) or any(path.is_dir() for path in paths):
             return False
         question = "Search the gallery with this, or enrol it in the gallery under a name?"
@@ -38,7 +39,9 @@ class Arrivals:
         return answer != ADD
 
     def choose(self) -> list[Path]:
-        return dialogs.choose_files(self._context.window, "Choose scans", SCAN_SUFFIXES)
+        kind = self._session.kind
+        suffixes = SCAN_SUFFIXES if kind == "scans" else PHOTO_SUFFIXES
+        return dialogs.choose_files(self._context.window, f"Choose {kind}", suffixes)
 
     def search_with(self, paths: Sequence[Path]) -> None:
         """They are set aside, so that neither the gallery nor any score changes."""
@@ -50,7 +53,7 @@ class Arrivals:
     def enrol(self, paths: Sequence[Path]) -> None:
         field, session = PersonField(self._session), self._session
         field.setText(next((item.person for item in self._items_at(paths) if item.person), ""))
-        content, title = form({"Person": field}), f"Enrol {counted(len(paths), 'scan')}"
+        content, title = form({"Person": field}), f"Enrol {counted(len(paths), session.noun)}"
         if not paths or not dialogs.confirm(self._context.window, title, content, "Enrol"):
             return
         if not (person := field.text().strip()):
@@ -70,7 +73,7 @@ class Arrivals:
 
         present = {item.entry.path for item in self._items_at(paths)}
         if new := [path for path in paths if absolute(path) not in present]:
-            session.open(new, add=True, then=label)
+            session.open(new, add=True, kind=session.kind, then=label)
         else:
             label()
 

@@ -8,23 +8,14 @@ from PySide6.QtWidgets import QCheckBox, QScrollArea
 from facecore import METHODS, FaceError
 from facecore.methods import DEFAULT_METHOD
 from facecore.pose.align import DEFAULT_INITIALISER
+from facecore.project.contest.sets import runs_for
 from faceviewer.shell.item import Item
 from faceviewer.shell.widgets import button, choice, column, form, label, row
 from faceviewer.workspaces.retrieve.cards import distance_text, mark_of
 from faceviewer.workspaces.retrieve.match import Match
 from faceviewer.workspaces.retrieve.search import Search
 
-
-def scan_methods() -> list[str]:
-    """A method that cannot be loaded stays in the list, and says why when it is chosen."""
-
-    def takes_scans(name: str) -> bool:
-        try:
-            return METHODS[name].accepts == "scans"
-        except FaceError:
-            return True
-
-    return list(filter(takes_scans, METHODS.names()))
+FIRST_METHODS = {"scans": DEFAULT_METHOD, "photographs": "photo-a"}
 
 
 class Inspector(QScrollArea):
@@ -38,7 +29,8 @@ class Inspector(QScrollArea):
         """`mend` hears whether it is the query that is meant."""
         super().__init__(widgetResizable=True)
         self.method, self.adapt = choice([], lambda _: changed()), QCheckBox("Adapt to this gallery")
-        self.list_methods()
+        self._chosen, self._kind = dict(FIRST_METHODS), "scans"
+        self.list_methods(self._kind)
         self.adapt.setChecked(True)
         self.adapt.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.adapt.toggled.connect(lambda _: changed())
@@ -50,7 +42,9 @@ class Inspector(QScrollArea):
         self.mend_query = button("Mend query", lambda: mend(True))
         self.mend_result = button("Mend result", lambda: mend(False))
         for one in self.mend_query, self.mend_result:
-            one.setToolTip("Opens the scan in Align. The list is ranked again when you come back.")
+            one.setToolTip(
+                "Opens a scan in Align, and a photograph in Reconstruct. The list is then ranked again."
+            )
         self._swap, self.enrol = (
             button("Use the result as the query", swap),
             button("Enrol the query…", enrol),
@@ -74,12 +68,13 @@ class Inspector(QScrollArea):
             )
         )
 
-    def list_methods(self) -> None:
-        """Again on each visit, since a notebook may have added one."""
-        chosen = self.method.currentText() or DEFAULT_METHOD
+    def list_methods(self, kind: str) -> None:
+        """Again on each visit, since a notebook may have added one. Each kind keeps its choice."""
+        self._chosen[self._kind] = self.method.currentText() or self._chosen[self._kind]
+        self._kind = kind
         self.method.clear()
-        self.method.addItems(scan_methods())
-        self.method.setCurrentText(chosen)
+        self.method.addItems(runs_for(kind))
+        self.method.setCurrentText(self._chosen[kind])
 
     def describe(self, search: Search, match: Match, *, enrolled: bool) -> None:
         self._describe_method(search)
@@ -112,4 +107,6 @@ def _about(search: Search, item: Item) -> str:
     pose, initialiser = search.pose_of(item), search.prepared and search.prepared.settings.automatic
     own = f" by {initialiser}" * (initialiser not in (None, DEFAULT_INITIALISER) and not item.work.correction)
     status = f"pose {pose.verdict.status}{own}" if pose else item.status
+    if item.work.clicks:
+        status += ", with clicked points"
     return f"{item.name}\n{', '.join(filter(None, [item.person, status]))}"

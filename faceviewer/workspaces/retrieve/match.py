@@ -1,6 +1,7 @@
 """The query beside one result, with the method's explanation, above the strip of results."""
 
 from concurrent.futures import CancelledError
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
@@ -11,6 +12,7 @@ from facecore.project.analysis import Analysis
 from faceviewer.shell.item import Item
 from faceviewer.shell.jobs import Job, Latest
 from faceviewer.shell.loader import Follower, Loaded
+from faceviewer.shell.portrait import Portrait
 from faceviewer.shell.widgets import column, label
 from faceviewer.shell.workspace import NO_SCANS, Context
 from faceviewer.viewport.pair import PairView
@@ -42,6 +44,7 @@ class Match(QObject):
         self._explaining = Latest(self._session.jobs)
         self._query = Follower(self._session, context.loader, self._show_query)
         self._result = Follower(self._session, context.loader, self._show_result)
+        self.portraits = [Portrait(self._session, view) for view in self.pair.views]
         self.cards.picked.connect(self._compare)
 
     def show_search(self, search: Search) -> None:
@@ -49,6 +52,7 @@ class Match(QObject):
         fresh = search is not self._search or search.results is not self.cards.results or not search.results
         self._search = search
         self._query.follow(search.query, NO_SCANS)
+        self.portraits[0].show(search.query, f"Query: {search.query.name}" if search.query else "")
         self.cards.show_search(search)
         if fresh and search.results:
             self.cards.pick_item(self._wanted[1] if self._wanted[0] is search.query else None)
@@ -71,6 +75,7 @@ class Match(QObject):
         if search is None:
             return
         self._result.follow(result, "" if search.results else search.note)
+        self.portraits[1].show(result, f"#{(place or 0) + 1}: {result.name}" if result else "")
         if place is not None:
             self._wanted = search.query, result if place else None
             self._context.loader.prefetch([item for item, _ in self.cards.results[place + 1 : place + 2]])
@@ -90,7 +95,8 @@ class Match(QObject):
             job.give_way()  # someone who steps through the results waits for none of these
             if job.cancelled():
                 raise CancelledError
-            subjects = (Analysis(item.corrected(), prepared.settings).subject for item in (query, result))
+            pair = [Analysis(item.corrected(), prepared.settings) for item in (query, result)]
+            subjects: list[Any] = [each.sitter if query.is_photograph else each.subject for each in pair]
             return method.explain(*subjects)
 
         def fail(error: Exception) -> None:

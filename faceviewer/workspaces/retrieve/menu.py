@@ -3,8 +3,9 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from facecore import METHODS
+from facecore.project.contest.sets import runs_for
 from faceviewer.shell.actions import Action, Entries, Submenu
-from faceviewer.workspaces.retrieve.inspector import scan_methods
 
 if TYPE_CHECKING:
     from faceviewer.workspaces.retrieve.workspace import RetrieveWorkspace
@@ -18,7 +19,10 @@ def retrieve_menu(workspace: "RetrieveWorkspace") -> Entries:
 
     def method(name: str) -> Action:
         return Action(
-            name, partial(workspace.use_method, name), checked=lambda: panel.method.currentText() == name
+            name,
+            partial(workspace.use_method, name),
+            checked=lambda: panel.method.currentText() == name,
+            enabled=partial(_applies, workspace, name),
         )
 
     def has_query() -> bool:
@@ -42,7 +46,7 @@ def retrieve_menu(workspace: "RetrieveWorkspace") -> Entries:
         Action("Enrol New Scans…", lambda: arrivals.enrol(arrivals.choose())),
         Action("Enrol the Query…", workspace.enrol_query, enabled=has_query),
         None,
-        Submenu("Method", [method(name) for name in scan_methods()]),
+        Submenu("Method", [method(name) for name in METHODS.names()]),
         Submenu("Compare With", comparisons(workspace)),
         Action("Methods Side by Side", workspace.turn_page, ["B"], checked=lambda: workspace.comparing),
         Action(
@@ -72,7 +76,14 @@ def retrieve_menu(workspace: "RetrieveWorkspace") -> Entries:
 def comparisons(workspace: "RetrieveWorkspace") -> list[Action]:
     def compare(name: str) -> Action:
         return Action(
-            name, partial(workspace.toggle_compared, name), checked=lambda: name in workspace.compared
+            name,
+            partial(workspace.toggle_compared, name),
+            checked=lambda: name in workspace.compared,
+            enabled=partial(_applies, workspace, name),
         )
 
-    return [compare(name) for name in scan_methods()]
+    return [compare(name) for name in METHODS.names()]
+
+
+def _applies(workspace: "RetrieveWorkspace", method: str) -> bool:
+    return method in runs_for(workspace.session.kind)

@@ -21,8 +21,8 @@ class Phase(Enum):
     """The value is what to say in place of the results."""
 
     IDLE = ""
-    NO_GALLERY = "There is no other scan in the gallery. Open more, or see Library ▸ Split."
-    ANALYSING = "Ranking starts when the scans are analysed."
+    NO_GALLERY = "There is no other face in the gallery. Open more, or see Library ▸ Split."
+    ANALYSING = "Ranking starts when the library is analysed."
     PREPARING = "Preparing the gallery…"
     RANKING = "Ranking…"
     NO_FACE = "No face was found in the query.\nThe Align workspace shows why, and mends it."
@@ -142,11 +142,12 @@ class Search(QObject):
         query = self.query
         assert query
 
-        def rank(_: Job) -> tuple[Ranking, Pose]:
+        def rank(_: Job) -> tuple[Ranking, Pose | None]:
             analysis = Analysis(query.corrected(), prepared.settings)
-            return prepared.index.ranking(analysis.entry, prepared.index.distances(analysis)), analysis.pose
+            ranking = prepared.index.ranking(analysis.entry, prepared.index.distances(analysis))
+            return ranking, None if query.is_photograph else analysis.pose
 
-        def take(found: tuple[Ranking, Pose]) -> None:
+        def take(found: tuple[Ranking, Pose | None]) -> None:
             self.ranking, self._query_pose = found
             named = {item.name: item for item in prepared.states}
             self.results = [(named[name], distance) for name, distance in self.ranking.matches]
@@ -175,4 +176,5 @@ class Search(QObject):
 def _state(item: Item, own_initialiser: bool) -> object:
     """All that a scan's description depends on. Another initialiser's pose yields to any correction."""
     pose = item.pose and (item.pose.unit, item.pose.matrix is None or item.pose.matrix.tobytes())
-    return item.content, item.problem, pose, own_initialiser and (item.work.correction, item.work.points)
+    corrections = own_initialiser and (item.work.correction, item.work.points)
+    return item.content, item.problem, pose, corrections, item.work.clicks

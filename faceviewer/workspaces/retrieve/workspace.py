@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from facecore import FaceError
-from facecore.methods import DEFAULT_METHOD
+from facecore.project.contest.sets import runs_for
 from facecore.retrieval.ranking import write_rankings
 from faceviewer.shell.actions import Entries, fill
 from faceviewer.shell.item import Item
@@ -14,7 +14,7 @@ from faceviewer.shell.workspace import Context, Workspace
 from faceviewer.workspaces.retrieve.arrivals import Arrivals
 from faceviewer.workspaces.retrieve.cards import mark_of
 from faceviewer.workspaces.retrieve.headline import QUESTION
-from faceviewer.workspaces.retrieve.inspector import Inspector, scan_methods
+from faceviewer.workspaces.retrieve.inspector import FIRST_METHODS, Inspector
 from faceviewer.workspaces.retrieve.match import Match
 from faceviewer.workspaces.retrieve.menu import comparisons, retrieve_menu
 from faceviewer.workspaces.retrieve.search import Search
@@ -26,6 +26,7 @@ KEYS = "Space: next query   ← →: results   E: explain   Esc: leave"
 
 class RetrieveWorkspace(Workspace):
     table_name = "ranks.csv"
+    needs_scans = False
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -38,7 +39,7 @@ class RetrieveWorkspace(Workspace):
         self.inspector = self.panel = Inspector(
             self.refresh, self.mend, self.query_with_result, self.enrol_query
         )
-        self.compared, self.presenting = {DEFAULT_METHOD, "icp"}, False
+        self.compared, self.presenting = {*FIRST_METHODS.values(), "icp", "photo-m"}, False
         self._filter = ""  # of the scan list, before the presentation
         self._detour: tuple[Item | None, Item] | None = None  # the query, and the scan that went to Align
         fill(self.side_by_side.menu, comparisons(self))
@@ -51,6 +52,7 @@ class RetrieveWorkspace(Workspace):
         self.searches.changed.connect(self._show)
         self.searches.judged.connect(self._announce)
         context.theme.changed.connect(self._announce)
+        self.session.library_changed.connect(self._list_methods)
         for signal in self.session.library_changed, self.session.labels_changed, self.session.analysed:
             signal.connect(self._refresh_if_active)
 
@@ -71,7 +73,7 @@ class RetrieveWorkspace(Workspace):
 
     def set_active(self, active: bool) -> None:
         if active:
-            self.panel.list_methods()
+            self._list_methods()
             query, mended = self._detour or (None, None)
             if self.session.current is mended and query in self.session.items:
                 self.session.select(query)
@@ -82,7 +84,11 @@ class RetrieveWorkspace(Workspace):
 
     def refresh(self) -> None:
         chosen = self.panel.method.currentText()
-        others = [name for name in scan_methods() if self.comparing and name in self.compared - {chosen}]
+        others = [
+            name
+            for name in runs_for(self.session.kind)
+            if self.comparing and name in self.compared - {chosen}
+        ]
         self.searches.show([chosen, *others], adapt=self.panel.adapt.isChecked())
         self._show(self.search)
 
@@ -90,7 +96,7 @@ class RetrieveWorkspace(Workspace):
         return self.active and self.arrivals.offer(paths)
 
     def take_scan(self, item: Item, choice: str) -> None:
-        self.panel.list_methods()
+        self._list_methods()
         self.panel.method.setCurrentText(choice)
         self._detour = None
         self.session.select(item)
@@ -166,6 +172,9 @@ class RetrieveWorkspace(Workspace):
         scans.choose(QUERIES if marked else self._filter)
         self._announce()
 
+    def _list_methods(self) -> None:
+        self.panel.list_methods(self.session.kind)
+
     def _pick_result(self, method: str, result: Item) -> None:
         self.compared.add(self.panel.method.currentText())  # its list stays on show
         self.match.prefer(self.session.current, result)
@@ -195,5 +204,7 @@ class RetrieveWorkspace(Workspace):
         if search and search.results:
             headline.show_judgement(self.searches.check(search).judgement(), search.results[0][0].person)
         else:
-            headline.show(QUESTION, "Drop a scan on the window to search with it, or to enrol it.")
+            headline.show(
+                QUESTION, f"Drop a {self.session.noun} on the window to search with it, or to enrol it."
+            )
         headline.keys.setText(KEYS * self.presenting)

@@ -23,6 +23,8 @@ LIBRARIES = "faceviewer", "numpy", "scipy", "numba", "scikit-learn", "opencv-pyt
 def record_of(contest: Contest, more: Mapping[str, str]) -> Record:
     scans, settings, model = contest.scans, contest.batch.settings, contest.batch.settings.model
     mended = settings.init == "manual" or (contest.corrected and not settings.init)
+    if scans.kind == "photographs":
+        mended = any(entry.points for entry in scans.entries)
     facts = {
         **more,
         "Date": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",

@@ -1,6 +1,6 @@
 """Following the face through a clip that people mark and correct."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -8,12 +8,10 @@ from scipy.spatial import Delaunay
 
 from facecore.arrays import Array
 from facecore.errors import BadFileError, FaceError
-from facecore.io.clips import Clip, Pictures
+from facecore.io.clips import Clip
 from facecore.io.progress import Progress, unwatched
-from facecore.landmarks import SCHEMES
 from facecore.memo import lazy
 from facecore.model.shape import ShapeModel
-from facecore.project.marks import Marks
 from facecore.project.reconstructions.frames import (
     frame_table,
     shapes_file,
@@ -22,7 +20,6 @@ from facecore.project.reconstructions.frames import (
     write_shapes,
     write_tracks,
 )
-from facecore.project.store import Store
 from facecore.reconstruct.aam import Tracking, track, track_in_3d
 from facecore.reconstruct.motion import Motion, average_points, recover_motion
 
@@ -60,25 +57,6 @@ class Followed:
         if self.motion:
             write_shapes(shapes, self.motion)
         write_frame_table(table, self.table)
-
-
-def marks_on(clip: Clip, store: Store) -> Marks:
-    if isinstance(clip.frames, Pictures):
-        return Marks(store, clip.frames.files)
-    return Marks(store, [clip.path], video=True)
-
-
-def with_marks(clip: Clip, marks: Marks) -> Clip:
-    """The clip with people's points among the given ones."""
-    frames = sorted(frame for frame in {*clip.given, *marks.by_frame} if frame < len(clip.frames))
-    named = {frame: points for frame in frames if (points := marks.over(clip.points(frame), frame))}
-    used = sorted({name for points in named.values() for name in points})
-    names = tuple(dict.fromkeys([*clip.names, *(name for name in SCHEMES["26"] if name in used), *used]))
-    given = {
-        frame: np.array([points.get(name, (np.nan, np.nan)) for name in names])
-        for frame, points in named.items()
-    }
-    return replace(clip, names=names, given=given)
 
 
 def follow_face(clip: Clip, method: str, model: ShapeModel, progress: Progress = unwatched) -> Followed:

@@ -15,6 +15,7 @@ from facecore.io.clips import Clip, find_clips, holds_given_points, open_clip, p
 from facecore.io.photos import write_picture_points
 from facecore.project.batch import Batch, Observer, progress_for
 from facecore.project.entry import Entry
+from facecore.project.marks import marks_on, with_marks
 from facecore.project.reconstructions.request import Reconstructor, Request
 from facecore.reconstruct.aam import Tracking, track, track_in_3d
 from facecore.reconstruct.motion import Motion, average_points, recover_motion
@@ -131,6 +132,8 @@ def _each_clip(run: Run, request: Request) -> list[Path]:
     for name, path in list(_clips(request)):
         try:
             clip = open_clip(path, progress_for(observer))
+            if request.project:
+                clip = with_marks(clip, marks_on(clip, request.project.store))
             if not clip.given:
                 example = points_folder(path) / f"{clip.stems[0]}.pts"
                 raise FaceError(f"no frame has points: those of the first would lie in {example}")

@@ -90,7 +90,7 @@ def _photographs(request: Request) -> list[Entry]:
     entries, problems = find_entries(request.paths, "photographs")
     for problem in problems:
         request.batch.observer.bad_file(problem)
-    return entries
+    return request.project.corrected(entries) if request.project else entries
 
 
 def _each(request: Request, entries: Sequence[Entry], scene_of: Callable[[Analysis], Scene]) -> list[Path]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from facecore.project.batch import Batch
+from facecore.project.project import Project
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,7 @@ class Request:
     paths: Sequence[Path]
     out: Path  # a folder
     batch: Batch  # its observer hears of progress and of bad files, which are skipped
+    project: Project | None = None  # whose clicks go before the points in files
     # The rest are for `3dmm` and `shading`.
     perspective: bool = True  # full rather than weak
     textured: str | None = None  # ply, obj or glb; by default a PLY with colours at its vertices
