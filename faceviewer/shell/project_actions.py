@@ -128,10 +128,10 @@ class ProjectActions:
         self._session.edit(lambda project: project.store.set_setting("writable", "true"))
 
     def forget(self) -> None:
-        items = self._scans.selected()
+        items, kind = self._scans.selected(), self._session.kind
         question = (
-            "Forget the person in these scans? Their points, history, thumbnails and descriptions are erased"
-            " from the project and the cache. This cannot be undone. Select all their scans first."
+            f"Forget the person in these {kind}? Their points, history, thumbnails and descriptions are"
+            f" erased from the project and the cache. This cannot be undone. Select all their {kind} first."
         )
         if dialogs.ask(self._window, question, ["Forget", "Cancel"], [i.name for i in items]) != "Forget":
             return
@@ -149,10 +149,10 @@ class ProjectActions:
         model = self._session.options.model
         dialogs.tell(
             self._window,
-            f"Forgot {counted(len(items), 'scan')}. These files were not touched, nor were exports and other"
-            " copies of the project. Opening an original again analyses it again.",
+            f"Forgot {counted(len(items), self._session.noun)}. These files were not touched, nor were"
+            " exports and other copies of the project. Opening an original again analyses it again.",
             [
-                *map(str, originals + beside),
+                *map(str, dict.fromkeys(originals + beside)),
                 f"The model {model}" if model else "The built-in face holds nobody's scans.",
             ],
         )

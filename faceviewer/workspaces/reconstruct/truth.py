@@ -31,7 +31,8 @@ class Truth(QObject):
 
     def clear(self) -> None:
         self._job.cancel()
-        self._items, had, self.scan = list(self._session.items), self.scan, None
+        self._items = [item for item in self._session.items if not item.is_photograph]
+        had, self.scan = self.scan, None
         self.field.clear()
         self.field.addItems([*FIRST, *(item.name for item in self._items)])
         if had:
