@@ -51,6 +51,12 @@ def test_the_headline_doubts_a_small_lead_and_not_a_large_one():
     assert ("might reverse" in small, "might reverse" in large) == (True, False)
 
 
+def test_the_headline_names_every_run_that_ties():
+    queries, gallery, half = half_right(4)
+    text = notes.headline(results_of(queries, gallery, half, half_right(4, right=1)[2], half, half))
+    assert text.startswith("run-1, run-3 and run-4 share the best MAP")
+
+
 def posed():
     queries, gallery = ["a_q", "b_q", "c_q"], ["a_1", "a_2", "b_1", "b_2"]
     poses = {name: PoseCheck(name not in ("a_2", "b_q")) for name in queries + gallery}

@@ -27,10 +27,12 @@ def headline(results: Results) -> str:
     }
     if len(maps) < 2:
         return ""
-    first, second, *_ = sorted(maps, key=maps.__getitem__, reverse=True)
+    first, *rest = sorted(maps, key=maps.__getitem__, reverse=True)
+    second = rest[0]
     gap = lead(results.outcomes[first], results.outcomes[second])
     if gap.value == 0:
-        return f"{first.name} and {second.name} share the best MAP, {maps[first]:.3f}."
+        *others, last = first.name, *(run.name for run in rest if maps[run] >= maps[second])
+        return f"{', '.join(others)} and {last} share the best MAP, {maps[first]:.3f}."
     text = f"{first.name} has the best MAP, {maps[first]:.3f}, and leads {second.name} by {gap.value:.3f}"
     if gap.low != gap.low:
         return f"{text}."
