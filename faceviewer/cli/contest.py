@@ -48,7 +48,8 @@ def contest(
     init: Init = None,
     poses: Poses = None,
     project: Annotated[
-        Path | None, typer.Option(help="Take units from this project, and judge poses by its landmarks.")
+        Path | None,
+        typer.Option(help="Take units and clicks from this project, and judge poses by its landmarks."),
     ] = None,
     units: Units = None,
     jobs: Jobs = None,

@@ -17,7 +17,7 @@ from faceviewer.viewport.images import to_image
 from faceviewer.viewport.view import Viewport
 
 PIXELS = 768
-HOW_TO_MEND = "Its points are placed in the Reconstruct workspace."
+HOW_TO_MEND = "You can click its points in the Reconstruct workspace."
 
 
 class Portrait(QObject):
@@ -50,7 +50,7 @@ class Portrait(QObject):
 
     def _take(self, found: tuple[QImage, Array] | BadFileError) -> None:
         if isinstance(found, BadFileError):
-            self._trouble = f"{found.path.name}: {found.cause}\n\n{HOW_TO_MEND}"
+            self._trouble = f"{found.path.name}: {found.cause}.\n\n{HOW_TO_MEND}"
         else:
             self.picture, self.points = found
         self._draw()
