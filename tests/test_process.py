@@ -6,11 +6,14 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import facecore
 import faceviewer
 from facecore.io import find_scans, read_scan
+from facecore.io.sections import read_sections, write_sections
+from facecore.project.cache import Cache
 
 PROGRAM = sys.executable, "-m", "faceviewer"
 ON_X11 = pytest.mark.skipif(sys.platform != "linux", reason="only Qt on X11 can be denied OpenGL")
@@ -82,3 +85,24 @@ def test_a_killed_batch_leaves_only_whole_files_and_can_be_run_again(demo, tmp_p
     subprocess.run(command, check=True)
     assert find_scans(meshes).keys() == find_scans(demo).keys()
     assert table.read_text().count("\n") == len(find_scans(demo)) + 1
+
+
+def test_damaged_compiled_code_is_compiled_again(tmp_path):
+    script = tmp_path / "doubling.py"
+    script.write_text(
+        "from facecore.arrays import kernel\n@kernel\ndef double(x): return 2 * x\nprint(double(21))"
+    )
+    assert subprocess.check_output([sys.executable, script]).strip() == b"42"
+    compiled = list(tmp_path.rglob("*.nb?"))
+    assert compiled
+    for file in compiled:
+        file.write_bytes(file.read_bytes()[:40])
+    assert subprocess.check_output([sys.executable, script]).strip() == b"42"
+
+
+def test_a_cached_result_that_lost_an_array_is_worked_out_again(tmp_path):
+    cache, result = Cache(tmp_path), {"a": np.ones(2), "b": np.ones(3)}
+    cache.get("content", "recipe", lambda: result)
+    (file,) = tmp_path.iterdir()
+    write_sections(file, read_sections(file) | {"result": {"a": result["a"]}})
+    assert set(cache.get("content", "recipe", lambda: result)) == {"a", "b"}

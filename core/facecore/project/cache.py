@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+
 from facecore.arrays import NamedArrays
 from facecore.errors import BadFileError
 from facecore.io.sections import read_sections, write_sections
@@ -27,14 +29,15 @@ class Cache:
         key = hashlib.sha256(repr((code_version(), recipe)).encode()).hexdigest()[:32]
         path = self.folder / f"{content}-{key}.npz"
         with suppress(BadFileError, KeyError):
-            stored = read_sections(path)["result"]
+            stored = read_sections(path)
             with suppress(OSError):
                 os.utime(path)
-            return stored
+            # Checksums guard each array, but a damaged directory can lose one unseen.
+            return {name: stored["result"][name] for name in stored["index"]["names"].tolist()}
         result = compute()
         with suppress(BadFileError, OSError):
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # faces are personal data
-            write_sections(path, {"result": result})
+            write_sections(path, {"index": {"names": np.array(list(result), str)}, "result": result})
         return result
 
     def usage(self) -> tuple[int, int]:
