@@ -10,7 +10,7 @@ run: system $(READY)
 	then $(BIN)/faceviewer demo --out demo-results; else $(BIN)/faceviewer demo; fi
 
 test: system $(READY)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 check: $(READY)
 	$(BIN)/ruff check .
