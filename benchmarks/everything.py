@@ -89,12 +89,12 @@ def features(scans: Path, photos: Path) -> Iterator[Feature]:
         return facecore.rank(trial / "queries", trial / "gallery", method, model=trial.model)[0].matches
 
     for method in "fused", "icp", "salient-3", "radial-2", "morphable-1", "robust-pca-1", "photo-a":
-        pictured = method.startswith("photo")
+        kind = "photographs" if method.startswith("photo") else "scans"
         yield Feature(
-            f"rank {method}", 2, "photographs" if pictured else "scans",
-            partial(trials.labelled, photos if pictured else scans),
+            f"rank {method}", 2, kind,
+            partial(trials.labelled, scans if kind == "scans" else photos),
             f"rank {{}}/queries {{}}/gallery --method {method} --out OUT",
-            partial(rank, method), None if pictured else partial(window.rank_in, method=method),
+            partial(rank, method), partial(window.rank_in, method=method, kind=kind),
             trained=method.startswith(("morphable", "robust")),
         )  # fmt: skip
     yield Feature(

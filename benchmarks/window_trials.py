@@ -33,9 +33,10 @@ def train_in(driver: Driver, trial: Trial) -> object:
     return driver.session.options.model
 
 
-def open_set(driver: Driver, trial: Trial, workspace: str):
+def open_set(driver: Driver, trial: Trial, workspace: str, kind: str = "scans"):
     driver.window.switch_to("Library")
-    driver.open(trial / "queries", trial / "gallery")
+    driver.session.open([trial / "queries", trial / "gallery"], kind=kind)
+    driver.settle()
     driver.window.workspace.labeller.from_table(trial / "labels.csv")
     driver.window.workspace.labeller.split_by_folders()
     driver.settle()
@@ -43,13 +44,14 @@ def open_set(driver: Driver, trial: Trial, workspace: str):
     return driver.window.workspace
 
 
-def rank_in(driver: Driver, trial: Trial, method: str) -> object:
+def rank_in(driver: Driver, trial: Trial, method: str, kind: str) -> object:
     """The check for strangers, which follows in the background, is not waited for."""
     driver.window.switch_to("Retrieve")
-    driver.window.workspace.use_method(method)
-    workspace = open_set(driver, trial, "Retrieve")
+    driver.window.workspace.use_method(method)  # or else the default would start first
+    workspace = open_set(driver, trial, "Retrieve", kind)
+    workspace.use_method(method)  # those for photographs are offered only now
     wait_until(lambda: workspace.search.ranking or not driver.session.jobs.active)
-    return workspace.search.ranking
+    return workspace.search.name == method and workspace.search.ranking
 
 
 def score_in(driver: Driver, trial: Trial, runs: list[str]) -> object:
