@@ -15,9 +15,9 @@ def methods() -> None:
     print("Methods (--method)")
     for name in METHODS.names():
         try:
-            print(f"  {name:<10} {METHODS[name].accepts:<7} {METHODS[name].summary}")
+            print(f"  {name:<14} {METHODS[name].accepts:<12} {METHODS[name].summary}")
         except FaceError as error:
-            print(f"  {name:<10} {error}")
+            print(f"  {name:<14} {error}")
     print(f"Pose initialisers (--init)\n  {', '.join(INITIALISERS.names())}")
 
 

@@ -65,7 +65,7 @@ class Calibration:
         if (bounds := self.bounds) is None:
             return Judgement(Presence.UNSURE, "this gallery is too small to show how close strangers come")
         if best < bounds[0]:
-            return Judgement(Presence.KNOWN, "the best match is closer than different people come here")
+            return Judgement(Presence.KNOWN, "the best match is closer than strangers get in this gallery")
         repeats = len(self.same) >= LEAST_SAMPLES
         if best > bounds[1]:
             return Judgement(

@@ -111,7 +111,14 @@ class PhotographPage(Page[Sitting, Fitted]):
             PointsPanel(context, self.editor),
             fields({"Method": self.method, "Camera": self.camera}),
             self.together,
-            fields({"3D view": self.sight, "True scan": self.truth.field, "New light": row(*self.lamp)}),
+            fields(
+                {
+                    "3D view": self.sight,
+                    "True scan": self.truth.field,
+                    "Light, across": self.lamp[0],
+                    "Light, up": self.lamp[1],
+                }
+            ),
             None,
             *self.outputs,
             margin=0,
