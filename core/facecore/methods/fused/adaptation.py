@@ -1,6 +1,6 @@
 """Learning a gallery's population from its unlabelled scans."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from scipy import sparse
@@ -18,14 +18,17 @@ STAGES = (0, 1), (2, 2), (4, 2)
 SURE_LOG_ODDS = 5.0
 
 
-def adapted(scans: Sequence[Likelihood], lasting: int, dimensions: int, *, repeats: bool) -> Population:
+def adapted(
+    scans: Callable[[], Iterable[Likelihood]], lasting: int, dimensions: int, *, repeats: bool
+) -> Population:
     """People's `dimensions` most telling directions. The first `lasting` modes are not expressions.
 
     With `repeats`, scans that plainly show one person teach what changes between a person's scans.
+    `scans` gives them afresh each time, as they are large.
     """
-    seen = _best_seen(scans, LEARNED_DIMENSIONS)
+    seen = _best_seen(scans(), LEARNED_DIMENSIONS)
     reduction = Population.along(seen)
-    reduced = [reduction.about_person(scan) for scan in scans]
+    reduced = [reduction.about_person(scan) for scan in scans()]
     shares = np.where(np.arange(len(seen)) < lasting, 1 - LEAK, LEAK)
     between, within = (seen.T * variances @ seen for variances in (shares, 1 - shares))
     people = prior = Population(np.zeros(len(between)), np.linalg.cholesky(between), within)
@@ -33,11 +36,11 @@ def adapted(scans: Sequence[Likelihood], lasting: int, dimensions: int, *, repea
         groups = _same_people(reduced, people, neighbours if repeats else 0)
         for _ in range(rounds):
             people = _improved(people, [[reduced[i] for i in group] for group in groups], prior)
-    telling = _best_seen([people.about_person(scan) for scan in reduced], dimensions)
+    telling = _best_seen(map(people.about_person, reduced), dimensions)
     return reduction.with_people(people.narrowed(telling))
 
 
-def _best_seen(scans: Sequence[Likelihood], count: int) -> Array:
+def _best_seen(scans: Iterable[Likelihood], count: int) -> Array:
     total = sum(scan.precision for scan in scans)
     return np.asarray(np.linalg.eigh(np.asarray(total, float))[1][:, -count:])
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -59,9 +59,9 @@ class Fused:
                 self, descriptions, population, np.zeros_like(descriptions[0]["relief"], np.float32)
             )
         chosen = np.sort(np.random.default_rng(0).permutation(len(descriptions))[:MOST_TO_LEARN_FROM])
-        sample = [descriptions[i] for i in chosen.tolist()]
-        population = adapted(list(map(_likelihood, sample)), lasting, DIMENSIONS, repeats=self.repeats)
-        return FusedGallery(self, descriptions, population, usual_relief([one["relief"] for one in sample]))
+        sample = partial(map, descriptions.__getitem__, chosen.tolist())
+        population = adapted(lambda: map(_likelihood, sample()), lasting, DIMENSIONS, repeats=self.repeats)
+        return FusedGallery(self, descriptions, population, usual_relief([one["relief"] for one in sample()]))
 
     def explain(self, query: Subject, other: Subject) -> Explanation:
         return compare(query, other)
