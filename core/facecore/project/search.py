@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from facecore.arrays import Array, NamedArrays
 from facecore.errors import BadFileError, FaceError
@@ -40,7 +41,8 @@ class Index:
         if not shelf:
             raise FaceError(f"no face was found in any gallery {method.accepts.removesuffix('s')}")
         batch.observer.progress("Preparing the gallery", 0, 0)
-        self._gallery = method.prepare(shelf, adapt=adapt)
+        with threadpool_limits(1, user_api="blas"):  # on small matrices, more threads only fight
+            self._gallery = method.prepare(shelf, adapt=adapt)
 
     def __len__(self) -> int:
         return len(self._names)
