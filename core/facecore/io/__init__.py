@@ -1,4 +1,8 @@
-"""Reading and writing files. A file that cannot be used raises `BadFileError`, with the cause."""
+"""Reading and writing files. A file that cannot be used raises `BadFileError`, with the cause.
+
+Every command imports this, so a library that is slow to import (Pillow, SciPy, trimesh, numba, VTK) is
+imported by the function that uses it.
+"""
 
 from facecore.io.landmarks import (
     LANDMARK_FORMATS,

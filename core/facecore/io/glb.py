@@ -12,7 +12,6 @@ from pathlib import Path
 from urllib.parse import unquote
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from facecore.arrays import Array
 from facecore.errors import FaceError
@@ -100,7 +99,11 @@ def _node_matrix(node: Json) -> Array:
     if "matrix" in node:
         return np.array(node["matrix"], np.float64).reshape(4, 4).T
     matrix = np.eye(4)
-    matrix[:3, :3] = Rotation.from_quat(node.get("rotation", (0, 0, 0, 1))).as_matrix() * node.get("scale", 1)
+    if "rotation" in node:
+        from scipy.spatial.transform import Rotation
+
+        matrix[:3, :3] = Rotation.from_quat(node["rotation"]).as_matrix()
+    matrix[:3, :3] *= node.get("scale", 1)
     matrix[:3, 3] = node.get("translation", 0)
     return matrix
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from facecore.arrays import Array, kernel
+from facecore.arrays import Array
 from facecore.errors import FaceError
 from facecore.io.causes import check_count, check_promise, check_rows, cut_off
 from facecore.io.lines import HEAD_BYTES, Lines
@@ -78,6 +78,8 @@ def _binary_fields(path: Path, header: _Header) -> list[Array]:
 
 def _packed_fields(path: Path, header: _Header) -> list[Array]:
     """They are stored one whole field after another."""
+    from facecore.io.byte_loops import unpack_lzf
+
     with path.open("rb") as file:
         file.seek(header.size)
         packed_size, size = (int.from_bytes(file.read(4), "little") for _ in range(2))
@@ -86,7 +88,7 @@ def _packed_fields(path: Path, header: _Header) -> list[Array]:
             header.points, min(size, _MAX_LZF_RATIO * packed_size) // header.record.itemsize, "points"
         )
         data = np.empty(size, np.uint8)
-        if _unpack_lzf(np.fromfile(file, np.uint8, packed_size), data) != size:
+        if unpack_lzf(np.fromfile(file, np.uint8, packed_size), data) != size:
             raise cut_off("its packed data end early or are damaged")
     kinds = [header.record[index] for index in range(len(header.names))]
     starts = header.points * np.cumsum([0, *(kind.itemsize for kind in kinds)])
@@ -101,28 +103,3 @@ def _colours(packed: Array) -> Array | None:
     if packed.itemsize != 4:
         return None
     return np.ascontiguousarray(packed).view(np.uint8).reshape(-1, 4)[:, 2::-1]
-
-
-@kernel
-def _unpack_lzf(packed: Array, data: Array) -> int:
-    """Fill `data`, and count the bytes. It stops short at any damage."""
-    read = written = 0
-    while read < len(packed):
-        control = int(packed[read])
-        read += 1
-        if control < 32:  # bytes as they are
-            source, start, length = packed, read, control + 1
-            read += length
-        else:  # a repeat of earlier output
-            length = (control >> 5) + 2
-            read += 2 if length == 9 else 1
-            if read > len(packed):
-                break
-            length += int(packed[read - 2]) if length == 9 else 0
-            source, start = data, written - 256 * (control & 31) - int(packed[read - 1]) - 1
-        if start < 0 or read > len(packed) or written + length > len(data):
-            break
-        for step in range(length):
-            data[written + step] = source[start + step]
-        written += length
-    return written

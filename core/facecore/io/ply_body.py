@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from facecore.arrays import Array, kernel
+from facecore.arrays import Array
 from facecore.errors import FaceError
 from facecore.io.causes import check_promise, cut_off
 from facecore.io.lines import Lines
@@ -93,12 +93,14 @@ def _even_columns(data: bytes, offset: int, element: Element) -> tuple[Columns, 
 
 
 def _uneven_columns(data: bytes, offset: int, element: Element) -> tuple[Columns, int]:
+    from facecore.io.byte_loops import find_rows
+
     widths = [
         (0 if p.count_kind is None else p.count_kind.itemsize, p.kind.itemsize) for p in element.properties
     ]
     big_endian = any(p.count_kind is not None and p.count_kind.str[0] == ">" for p in element.properties)
     cursor = np.empty(element.count, np.int64)
-    end = _find_rows(np.frombuffer(data, np.uint8), offset, np.array(widths), big_endian, cursor)
+    end = find_rows(np.frombuffer(data, np.uint8), offset, np.array(widths), big_endian, cursor)
     if end > len(data):
         raise cut_off(f"it ends within its {element.count:,} {element.name} rows")
 
@@ -118,23 +120,3 @@ def _uneven_columns(data: bytes, offset: int, element: Element) -> tuple[Columns
             )
             cursor += sizes * each.kind.itemsize
     return columns, end
-
-
-@kernel
-def _find_rows(data: Array, offset: int, widths: Array, big_endian: bool, starts: Array) -> int:
-    """Fill in where each row starts, and return where the last ends (past the data, if they run out).
-
-    `widths` has the bytes of each property's count (0 for a scalar) and of one of its values.
-    """
-    for row in range(len(starts)):
-        starts[row] = offset
-        for count_width, value_width in widths:
-            if offset + count_width > len(data):
-                return len(data) + 1
-            length = 0 if count_width else 1
-            for byte in range(count_width):
-                length = length * 256 + data[offset + (byte if big_endian else count_width - 1 - byte)]
-                if length > len(data):
-                    return len(data) + 1
-            offset += count_width + length * value_width
-    return offset

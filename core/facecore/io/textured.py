@@ -5,7 +5,6 @@ from io import BytesIO
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from facecore.errors import BadFileError
 from facecore.io.atomic import replacing
@@ -27,7 +26,8 @@ def write_textured(path: Path, scan: Scan, comment: str = "") -> None:
 
 def _files(name: str, kind: str, scan: Scan, comment: str) -> dict[str, bytes]:
     """By name, with the mesh last: it never refers to a file that is not yet there."""
-    import trimesh  # slow to import, and most commands never need it
+    import trimesh
+    from PIL import Image
 
     assert scan.texture
     # These formats have one place in the picture for each vertex, so vertices on a seam are doubled.

@@ -9,7 +9,6 @@ from itertools import count
 from pathlib import Path
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from facecore.arrays import Array
 from facecore.errors import FaceError
@@ -102,6 +101,8 @@ def _matrix(node: Node) -> Array:
 
 
 def _turn(axis_and_angle: Array) -> Array:
+    from scipy.spatial.transform import Rotation
+
     axis, angle = axis_and_angle[:3], axis_and_angle[3]
     return Rotation.from_rotvec(axis * angle / (np.linalg.norm(axis) or 1)).as_matrix()
 

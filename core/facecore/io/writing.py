@@ -32,7 +32,7 @@ def write_scan(path: Path, scan: Scan, comment: str = "") -> None:
 
 
 def _exported(kind: str, scan: Scan, comment: str) -> bytes:
-    import trimesh  # slow to import, and most commands never need it
+    import trimesh
 
     mesh = trimesh.Trimesh(scan.vertices, scan.triangles, vertex_colors=scan.colours, process=False)
     if kind == ".stl":
