@@ -5,24 +5,7 @@
 ...     print(ranking.query, ranking.matches[0].name)
 """
 
-from facecore.api import SkippedScanWarning, align, evaluate, landmark, rank, train
-from facecore.errors import BadFileError, FaceError
-from facecore.io import read_scan
-from facecore.methods import METHODS
-from facecore.pose.align import INITIALISERS
-from facecore.scan import Scan
+import lazy_loader
 
-__all__ = [
-    "INITIALISERS",
-    "METHODS",
-    "BadFileError",
-    "FaceError",
-    "Scan",
-    "SkippedScanWarning",
-    "align",
-    "evaluate",
-    "landmark",
-    "rank",
-    "read_scan",
-    "train",
-]
+# The names are listed in __init__.pyi. They load when first used, so that one part costs only its own imports.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
