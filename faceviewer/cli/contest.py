@@ -16,6 +16,7 @@ from faceviewer.cli.options import (
     Units,
     check_apart,
     check_folder,
+    options_from,
     usage,
 )
 from faceviewer.cli.retrieval import Far, NoAdapt
@@ -63,7 +64,6 @@ def contest(
     from facecore.project.contest.holding import hold, trained
     from facecore.project.contest.running import Contest, obstacle
     from facecore.project.contest.sets import read_set, runs_for
-    from facecore.project.options import Options
     from facecore.retrieval.notes import headline, notes
     from facecore.retrieval.tables import runs_table
     from facecore.retrieval.verification import check_far
@@ -72,9 +72,8 @@ def contest(
     check_folder(out)
     with usage():
         check_far(far)
-        options = Options(
-            units, model, init or ("manual" if poses else None), jobs, not no_cache, project, poses, scheduler
-        )
+    init = init or ("manual" if poses else None)
+    options = options_from(units, model, init, jobs, scheduler, no_cache, project, poses)
     scans = read_set(folder, options, labels)
     with usage():
         names = runs_for(scans.kind, run_names(",".join(runs).split(",")) if runs else None)

@@ -1,6 +1,5 @@
 """`methods`, `cache` and `--version`."""
 
-from importlib import metadata
 from typing import Annotated
 
 import typer
@@ -35,5 +34,7 @@ def cache(clear: Annotated[bool, typer.Option("--clear", help="Delete the cached
 
 def version(asked: bool) -> None:
     if asked:
+        from importlib import metadata
+
         print(f"faceviewer {metadata.version('faceviewer')}")
         raise typer.Exit

@@ -1,11 +1,15 @@
 """The arguments and options that several commands share."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from inspect import Signature, signature
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+if TYPE_CHECKING:
+    from facecore.project.options import Options
 
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Scan files, or folders of them.")]
 Units = Annotated[
@@ -41,6 +45,39 @@ def usage() -> Iterator[None]:
         raise
     except FaceError as error:
         raise typer.BadParameter(str(error)) from error
+
+
+def options_from(
+    units: Units = None,
+    model: Model = None,
+    init: Init = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    no_cache: NoCache = False,
+    project: ProjectFolder = None,
+    poses: Poses = None,
+) -> "Options":
+    from facecore.project.options import Options
+
+    with usage():
+        return Options(
+            units=units, model=model, init=init, jobs=jobs, scheduler=scheduler, cache=not no_cache,
+            project=project, poses=poses,
+        )  # fmt: skip
+
+
+def with_options(command: Callable[..., None]) -> Callable[..., None]:
+    """In place of the command's parameter `options`, users see those of `options_from`."""
+    shared = signature(options_from).parameters
+    own = [parameter for parameter in signature(command).parameters.values() if parameter.name != "options"]
+
+    def run(**given: Any) -> None:
+        options = options_from(**{name: given.pop(name) for name in shared})
+        command(options=options, **given)
+
+    run.__doc__ = command.__doc__
+    vars(run)["__signature__"] = Signature([*own, *shared.values()])
+    return run
 
 
 def check_folder(out: Path) -> None:

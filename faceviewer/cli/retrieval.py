@@ -2,23 +2,15 @@
 
 import json as json_format
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from faceviewer.cli.options import (
-    Init,
-    Jobs,
-    Model,
-    NoCache,
-    Poses,
-    ProjectFolder,
-    Scheduler,
-    Units,
-    check_table,
-    usage,
-)
+from faceviewer.cli.options import check_table, usage, with_options
 from faceviewer.words import counted
+
+if TYPE_CHECKING:
+    from facecore.project.options import Options
 
 NoAdapt = Annotated[
     bool, typer.Option("--no-adapt", help="Keep each distance independent of the rest of the gallery.")
@@ -26,8 +18,10 @@ NoAdapt = Annotated[
 Far = Annotated[float, typer.Option(help="The false-accept rate for verification: 0.01 is 1%.")]
 
 
+@with_options
 def rank(
     context: typer.Context,
+    options: "Options",
     queries: Annotated[Path, typer.Argument(help="A scan, or a folder of scans, to identify.")],
     gallery: Annotated[Path, typer.Argument(help="The scans to search. No scan retrieves itself.")],
     out: Annotated[Path, typer.Option(help="The table of ranks to write.")],
@@ -41,28 +35,16 @@ def rank(
         Path | None, typer.Option(help="Take only the queries that this file lists.")
     ] = None,
     gallery_list: Annotated[Path | None, typer.Option(help="The same for the gallery.")] = None,
-    units: Units = None,
-    model: Model = None,
-    init: Init = None,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    no_cache: NoCache = False,
-    project: ProjectFolder = None,
-    poses: Poses = None,
 ) -> None:
     """Rank the gallery for each query."""
     from facecore.methods.files import load_method
-    from facecore.project.options import Options
     from facecore.project.search import Index
     from facecore.retrieval.ranking import write_rankings
     from faceviewer.cli.run import Run
 
     check_table(out, "query,gallery,rank")
     with usage():
-        options, chosen = (
-            Options(units, model, init, jobs, not no_cache, project, poses, scheduler),
-            load_method(method),
-        )
+        chosen = load_method(method)
     with Run(context, options) as run:
         asked = run.listed(queries, query_list, chosen.accepts)
         known = run.listed(gallery, gallery_list, chosen.accepts)

@@ -2,58 +2,38 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from faceviewer.cli.options import (
-    Init,
-    Jobs,
-    Model,
-    NoCache,
-    Paths,
-    Poses,
-    ProjectFolder,
-    Scheduler,
-    Units,
-    check_apart,
-    check_folder,
-    check_table,
-    usage,
-)
+from faceviewer.cli.options import Paths, check_apart, check_folder, check_table, usage, with_options
 from faceviewer.words import counted
+
+if TYPE_CHECKING:
+    from facecore.project.options import Options
 
 FORMATS = "csv|pp|mrk.json|fcsv|ljson|pts|tps"
 
 
+@with_options
 def align(
     context: typer.Context,
+    options: "Options",
     paths: Paths,
     out: Annotated[Path, typer.Option(help="The table of poses to write.")],
     meshes: Annotated[Path | None, typer.Option(help="A folder for upright copies, as PLY in mm.")] = None,
-    units: Units = None,
-    model: Model = None,
-    init: Init = None,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    no_cache: NoCache = False,
-    project: ProjectFolder = None,
-    poses: Poses = None,
 ) -> None:
     """Find each scan's unit and upright pose."""
     from facecore import BadFileError
     from facecore.pose.verdict import Pose
     from facecore.project.analysis import Analysis
     from facecore.project.exports import mirrored_paths, write_upright
-    from facecore.project.options import Options
     from facecore.project.poses import pose_or_failure, write_poses
     from faceviewer.cli.run import Run
 
     check_table(out, "file,status,confidence")
     if meshes:
         check_folder(meshes)
-    with usage():
-        options = Options(units, model, init, jobs, not no_cache, project, poses, scheduler)
     with Run(context, options) as run:
         entries = run.entries(paths)
         copies = mirrored_paths(entries, meshes, ".ply") if meshes else {}
@@ -81,36 +61,26 @@ def align(
         print(f"{counted(len(results), 'scan')}: {tally}. Wrote {out}")
 
 
+@with_options
 def landmark(
     context: typer.Context,
+    options: "Options",
     paths: Paths,
     out: Annotated[Path, typer.Option(help="The folder to write a file for each scan in.")],
     scheme: Annotated[str, typer.Option(metavar="12|26|68|FILE", help="Which points.")] = "26",
     format: Annotated[str, typer.Option(metavar=FORMATS, help="Which program's files.")] = "csv",
-    units: Units = None,
-    model: Model = None,
-    init: Init = None,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    no_cache: NoCache = False,
-    project: ProjectFolder = None,
-    poses: Poses = None,
 ) -> None:
     """Propose landmarks, in each file's own frame and unit."""
     from facecore.annotation.schemes import load_scheme
     from facecore.project.analysis import Analysis
     from facecore.project.exports import format_named, mirrored_paths, write_for_scan
-    from facecore.project.options import Options
     from faceviewer.cli.run import Run
 
     check_folder(out)
     if scheme.isdigit() and scheme not in ("12", "26", "68"):
         raise typer.BadParameter(f"there is no scheme of {scheme} points: choose 12, 26, 68 or a file")
     with usage():
-        options, kind = (
-            Options(units, model, init, jobs, not no_cache, project, poses, scheduler),
-            format_named(format),
-        )
+        kind = format_named(format)
     chosen = load_scheme(scheme)
     with Run(context, options) as run:
         entries = run.entries(paths)

@@ -3,15 +3,12 @@
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
 
-from faceviewer.cli.options import Jobs, Model, NoCache, Units, check_folder, usage
+from faceviewer.cli.options import Jobs, Model, NoCache, Units, check_folder, options_from
 from faceviewer.cli.terminal import complain
-
-if TYPE_CHECKING:
-    from facecore.project.options import Options
 
 
 def open_window(
@@ -31,7 +28,7 @@ def open_window(
                 f"{path} is neither a command nor a file or folder; see faceviewer --help"
             )
     advice = "the commands in faceviewer --help need none"
-    _show(advice, paths or [], units=units, model=model, jobs=jobs, cache=not no_cache, project=project)
+    _show(advice, paths or [], units=units, model=model, jobs=jobs, no_cache=no_cache, project=project)
 
 
 def demo(
@@ -45,17 +42,16 @@ def demo(
     """Rank a gallery of simulated people."""
     if out is None:
         advice = "faceviewer demo --out FOLDER writes the results and a picture instead"
-        _show(advice, [], demo=True, jobs=jobs, cache=not no_cache)
+        _show(advice, [], demo=True, jobs=jobs, no_cache=no_cache)
 
     from facecore.project.demo import run_demo
-    from facecore.project.options import Options
     from faceviewer.cli.run import Run
 
     check_folder(out)
     taken = any((out / name).exists() for name in ("labels.csv", "poses.csv", "ranks.csv"))
     if taken and not any(out.glob("gallery/simulated-*")):
         raise typer.BadParameter(f"{out} holds tables that the demo might overwrite: choose another folder")
-    with Run(context, Options(jobs=jobs, cache=not no_cache)) as batch_run:
+    with Run(context, options_from(jobs=jobs, no_cache=no_cache)) as batch_run:
         scores = run_demo(out, batch_run.batch)
     print("The people and the scanner are simulated: nobody real is in these scans.")
     print(f"{scores.queries} queries: recognition rate {scores.rr:.2f}, MAP {scores.map:.3f}")
@@ -64,12 +60,6 @@ def demo(
 
 
 def _show(advice: str, paths: list[Path], *, demo: bool = False, **given: Any) -> NoReturn:
-    def options() -> "Options":
-        from facecore.project.options import Options
-
-        with usage():
-            return Options(**given)
-
     if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         complain(f"there is no display to open a window on; {advice}")
         raise typer.Exit(1)
@@ -78,4 +68,4 @@ def _show(advice: str, paths: list[Path], *, demo: bool = False, **given: Any) -
     except ImportError as error:
         complain(f"the window lacks a system library ({error}); {advice}")
         raise typer.Exit(1) from error
-    raise typer.Exit(run(options, paths, demo=demo))
+    raise typer.Exit(run(lambda: options_from(**given), paths, demo=demo))
