@@ -16,6 +16,7 @@ from facecore.model.shape import ShapeModel
 from facecore.model.warp import register
 from facecore.pose.verdict import Pose
 from facecore.project.analysis import Analysis
+from facecore.project.entry import Entry
 from facecore.project.sidecars import annotation_in, files_beside
 from facecore.training.joined import on_mean_face
 from facecore.training.protocol import Example
@@ -37,6 +38,11 @@ class Annotated:
         kept = [name for name in self.upright if name not in names]
         upright, on_mean = ({name: points[name] for name in kept} for points in (self.upright, self.on_mean))
         return replace(self, upright=upright, on_mean=on_mean)
+
+
+def has_points(entry: Entry) -> bool:
+    """Without reading anything: a landmark file counts, whatever it holds."""
+    return bool(_confirmed(entry.landmarks) or _files(entry))
 
 
 def annotated(analysis: Analysis) -> Annotated | None:
@@ -62,7 +68,7 @@ def example_of(analysis: Analysis, scan: Annotated, face: ShapeModel) -> tuple[E
 def _beside(analysis: Analysis) -> Landmarks:
     entry = analysis.entry
     try:
-        for file in files_beside(entry.path) if isinstance(entry.source, Path) else ():
+        for file in _files(entry):
             if points := _confirmed(
                 annotation_in(file, entry.path, analysis.scan, analysis.subject.mm_per_unit)
             ):
@@ -71,6 +77,10 @@ def _beside(analysis: Analysis) -> Landmarks:
         if not entry.landmarks:  # else the person has placed the points anew
             raise
     return {}
+
+
+def _files(entry: Entry) -> list[Path]:
+    return list(files_beside(entry.path)) if isinstance(entry.source, Path) else []
 
 
 def _confirmed(points: Landmarks) -> Landmarks:

@@ -17,7 +17,7 @@ from facecore.model.shape import ShapeModel
 from facecore.project.analysis import Analysis
 from facecore.project.batch import Batch
 from facecore.project.entry import Entry
-from facecore.project.examples import Annotated, annotated, example_of
+from facecore.project.examples import Annotated, annotated, example_of, has_points
 from facecore.scan import Scan
 from facecore.training import joined
 from facecore.training.consensus import Consensus, mean_by_name
@@ -53,6 +53,8 @@ def train(entries: Sequence[Entry], batch: Batch, learners: Sequence[Learner] | 
     """
     batch = replace(batch, settings=replace(batch.settings, model=builtin_face(), init=None))
     learners = every_learner() if learners is None else learners
+    if (marked := sum(map(has_points, entries))) > MOST_SCANS:
+        raise FaceError(f"training takes at most {MOST_SCANS:,} scans, not {marked:,}: choose some of them")
     looked_at = batch.successes("Checking the landmarks", annotated, entries)
     scans = _vetted({entry: found for entry, found in looked_at.items() if found}, batch)
     _check_count(len(scans), len(entries))
@@ -89,8 +91,6 @@ def _check_count(usable: int, given: int) -> None:
             f"training needs at least {FEWEST_SCANS} usable scans with confirmed landmarks, "
             f"and found {usable} among {given}"
         )
-    if usable > MOST_SCANS:
-        raise FaceError(f"training takes at most {MOST_SCANS:,} scans, not {usable:,}: choose some of them")
 
 
 def _vetted(scans: Mapping[Entry, Annotated], batch: Batch) -> dict[Entry, Annotated]:
