@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 import facecore
@@ -18,3 +21,16 @@ def test_a_bad_file_gives_a_warning_and_a_failed_pose(tmp_path):
 def test_top_is_checked():
     with pytest.raises(facecore.FaceError, match="top must be"):
         facecore.rank([], [], top=-1)
+
+
+def test_too_many_scans_to_train_on_are_refused_unread(tmp_path):
+    for number in range(1501):
+        for suffix in "ply", "csv":
+            (tmp_path / f"{number}.{suffix}").write_text("not read")
+    with pytest.raises(facecore.FaceError, match="at most 1,500 scans, not 1,501"):
+        facecore.train(tmp_path, tmp_path / "model.npz")
+
+
+def test_a_part_of_the_library_loads_without_the_rest():
+    script = "import sys, facecore.project.folders; print('numpy' in sys.modules, facecore.Scan.__name__)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["False", "Scan"]

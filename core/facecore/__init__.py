@@ -7,5 +7,5 @@
 
 import lazy_loader
 
-# The names are listed in __init__.pyi. They load when first used, so that one part costs only its own imports.
+# The names are listed in __init__.pyi. Each loads when first used, so a part costs only its own imports.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -5,14 +5,23 @@ import pytest
 import trimesh
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.spatial.distance import cdist, pdist
 from scipy.spatial.transform import Rotation
 
 from facecore import Scan
 from facecore.geometry.cloud import thin
 from facecore.geometry.normals import unit_vectors
 from facecore.geometry.raster import Window, rasterise
+from facecore.geometry.sampling import spaced_out
 from facecore.geometry.surface import Surface
-from facecore.geometry.transforms import procrustes, scaling, transform, translation, turning
+from facecore.geometry.transforms import (
+    procrustes,
+    scaling,
+    small_similarity,
+    transform,
+    translation,
+    turning,
+)
 from facecore.geometry.voxels import Voxels
 
 MESH = trimesh.creation.icosphere(5, 60)
@@ -90,3 +99,20 @@ def test_procrustes_recovers_a_similarity_from_three_points(seed, scale):
     assert procrustes(points, transform(true, points), scale=True) == pytest.approx(
         true, abs=1e-7 * max(scale, 1)
     )
+
+
+@given(seeds, st.sampled_from([0, 1e-9, 0.1, 2]))
+@settings(max_examples=20, deadline=None, derandomize=True)
+def test_a_small_similarity_turns_as_scipy_does(seed, size):
+    step = size * np.random.default_rng(seed).standard_normal(7)
+    turn = turning(Rotation.from_rotvec(step[:3]).as_matrix())
+    assert np.allclose(small_similarity(step), translation(step[3:6]) @ turn @ scaling(np.exp(step[6])))
+
+
+@given(seeds, st.floats(0.1, 3))
+@settings(max_examples=20, deadline=None, derandomize=True)
+def test_spaced_points_keep_apart_and_leave_no_gap(seed, distance):
+    points = np.random.default_rng(seed).standard_normal((300, 3))
+    chosen = points[spaced_out(points, distance)]
+    assert (pdist(chosen) > distance).all()
+    assert cdist(points, chosen).min(axis=1).max() <= distance

@@ -1,7 +1,6 @@
 """Spreading points over a surface."""
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from facecore.arrays import Array, kernel
 from facecore.scan import Scan
@@ -35,14 +34,22 @@ def scatter(counts: Array) -> tuple[Array, Array]:
 
 
 def spaced_out(points: Array, distance: float) -> Array:
-    """Indices of points, no two closer than `distance`, that leave no larger gap."""
-    tree, free = KDTree(points), np.ones(len(points), bool)
-    chosen = []
-    for index in range(len(points)):
-        if free[index]:
-            chosen.append(index)
-            free[tree.query_ball_point(points[index], distance)] = False
-    return np.array(chosen)
+    """Indices of points, no two closer than `distance`, that leave no larger gap. For some thousands."""
+    return _spaced_out(np.array(points, float, order="C"), float(distance))
+
+
+@kernel
+def _spaced_out(points: Array, distance: float) -> Array:
+    chosen, count = np.empty(len(points), np.int64), 0
+    for i in range(len(points)):
+        x, y, z = points[i, 0], points[i, 1], points[i, 2]
+        for earlier in range(count - 1, -1, -1):  # the latest are the likeliest to be near
+            j = chosen[earlier]
+            if (points[j, 0] - x) ** 2 + (points[j, 1] - y) ** 2 + (points[j, 2] - z) ** 2 <= distance**2:
+                break
+        else:
+            chosen[count], count = i, count + 1
+    return chosen[:count]
 
 
 @kernel

@@ -1,9 +1,8 @@
 """Similarity transforms as 4×4 matrices."""
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
-from facecore.arrays import Array
+from facecore.arrays import Array, kernel
 
 
 def transform(matrix: Array, points: Array) -> Array:
@@ -70,8 +69,18 @@ def procrustes(source: Array, target: Array, *, scale: bool = False) -> Array:
     return matrix
 
 
+@kernel
 def small_similarity(step: Array) -> Array:
-    """The transform for seven weights of `similarity_modes`."""
-    matrix = translation(step[3:6])
-    matrix[:3, :3] = Rotation.from_rotvec(step[:3]).as_matrix() * np.exp(step[6])
+    """The transform for seven weights of `similarity_modes`, turning by Rodrigues' formula."""
+    angle = np.sqrt(step[0] ** 2 + step[1] ** 2 + step[2] ** 2) + 1e-30
+    cosine, sine, growth = np.cos(angle), np.sin(angle), np.exp(step[6])
+    matrix = np.zeros((4, 4))
+    for i in range(3):
+        j, k = (i + 1) % 3, (i + 2) % 3
+        along, across = (1 - cosine) * step[i] / angle**2, sine / angle
+        matrix[i, i] = growth * (along * step[i] + cosine)
+        matrix[i, j] = growth * (along * step[j] - across * step[k])
+        matrix[i, k] = growth * (along * step[k] + across * step[j])
+        matrix[i, 3] = step[3 + i]
+    matrix[3, 3] = 1
     return matrix

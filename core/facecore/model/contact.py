@@ -45,10 +45,7 @@ def touch(skin: Skin, surface: Array, points: Array, nearest: Array, tolerance: 
 
 def without_rims(skin: Skin, contact: Contact) -> Contact:
     """A hand or a lock of hair comes down to the skin at its rim, and passes for skin there."""
-    covered = (contact.seen & (contact.inlying < COVERED) & (contact.gaps > 0)).astype(float)
-    for _ in range(RIM_SAMPLES):
-        covered = 2 * covered[skin.neighbours].mean(axis=1)
-    return replace(contact, inlying=contact.inlying * (1 - covered.clip(0, 1)))
+    return replace(contact, inlying=_off_rims(contact.inlying, contact.seen, contact.gaps, skin.neighbours))
 
 
 def normals_of(skin: Skin, surface: Array) -> Array:
@@ -131,6 +128,21 @@ def _average(partners: Array, heights: Array, neighbours: Array, tolerance: floa
             gaps[i] /= weights[i]
             inlying[i] = weights[i] / counts[i] * near_weight / near_count
     return gaps, inlying
+
+
+@kernel
+def _off_rims(inlying: Array, seen: Array, gaps: Array, neighbours: Array) -> Array:
+    covered = np.empty(len(inlying))
+    for i in range(len(covered)):
+        covered[i] = seen[i] and inlying[i] < COVERED and gaps[i] > 0
+    for _ in range(RIM_SAMPLES):
+        before, covered = covered, np.zeros(len(covered))
+        for i in range(len(covered)):
+            for k in range(neighbours.shape[1]):
+                covered[i] += 2 / neighbours.shape[1] * before[neighbours[i, k]]
+    for i in range(len(covered)):
+        covered[i] = inlying[i] * (1 - min(covered[i], 1.0))
+    return covered
 
 
 @kernel

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
+from scipy.linalg import lu_factor, lu_solve
 
 from facecore.arrays import Array
 from facecore.geometry.transforms import scale_of, similarity_modes, small_similarity, transform
@@ -113,7 +114,9 @@ def descend(
             pinned, pull = pins.normal_equations(skin, pose, coefficients)
             precision, gradient = precision + pinned, gradient + pull
         now = np.concatenate([np.zeros(SIZE), [-np.log(scale_of(pose))], coefficients])
-        step = np.linalg.solve(precision + np.diag(prior), gradient - prior * now)
+        # For one vector, NumPy's `solve` would keep other threads waiting.
+        factors = lu_factor(precision + np.diag(prior), overwrite_a=True, check_finite=False)
+        step = lu_solve(factors, gradient - prior * now, check_finite=False)
         coefficients = coefficients + step[POSE:]
         pose = small_similarity(-step[:POSE]) @ pose
         trace.append(Estimate(pose, coefficients[: kinds[0]], coefficients[kinds[0] :]))

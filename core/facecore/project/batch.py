@@ -7,12 +7,12 @@ from itertools import takewhile
 from typing import TypeVar
 
 from joblib import Parallel, delayed
-from threadpoolctl import threadpool_limits
 
 from facecore.errors import BadFileError, FaceError
 from facecore.io.progress import Progress
 from facecore.project.analysis import Analysis, Settings
 from facecore.project.entry import Entry
+from facecore.threads import one_blas_thread
 
 Result = TypeVar("Result")
 
@@ -57,8 +57,7 @@ class Batch:
             return guarded(task, Analysis(entry, self.settings))
 
         self.observer.progress(stage, 0, len(entries))
-        # With one BLAS thread each, workers do not fight, and results do not depend on their number.
-        with threadpool_limits(1, user_api="blas"):
+        with one_blas_thread():
             for done, result in enumerate(self._spread(attempt, entries)):
                 if isinstance(result, BadFileError):
                     self.observer.bad_file(result)

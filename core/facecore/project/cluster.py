@@ -13,7 +13,6 @@ from typing import Any
 
 import cloudpickle
 from distributed import Client, KilledWorker
-from threadpoolctl import threadpool_limits
 
 from facecore.errors import BadFileError, FaceError
 from facecore.memo import built_once
@@ -21,6 +20,7 @@ from facecore.model.files import builtin_face
 from facecore.project.batch import Observer
 from facecore.project.cache import code_version
 from facecore.project.entry import Entry, absolute
+from facecore.threads import one_blas_thread
 
 PATIENCE_SECONDS = 20
 AHEAD = 256  # tasks in flight, and so results that may wait for their turn
@@ -98,7 +98,7 @@ def _packed(work: object) -> bytes:
 
 @built_once
 def _unpacked(parcel: bytes) -> Any:
-    threadpool_limits(1, user_api="blas")
+    one_blas_thread()
     return pickle.loads(parcel)
 
 

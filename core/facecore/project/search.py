@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from facecore.arrays import Array, NamedArrays
 from facecore.errors import BadFileError, FaceError
@@ -16,6 +15,7 @@ from facecore.project.batch import Batch, Observer
 from facecore.project.entry import Entry
 from facecore.project.shelf import Shelf
 from facecore.retrieval.ranking import Ranking, ranked
+from facecore.threads import on_cores
 
 
 class Index:
@@ -41,7 +41,7 @@ class Index:
         if not shelf:
             raise FaceError(f"no face was found in any gallery {method.accepts.removesuffix('s')}")
         batch.observer.progress("Preparing the gallery", 0, 0)
-        with threadpool_limits(1, user_api="blas"):  # on small matrices, more threads only fight
+        with on_cores(batch.jobs):
             self._gallery = method.prepare(shelf, adapt=adapt)
 
     def __len__(self) -> int:

@@ -10,6 +10,7 @@ from facecore.arrays import Array
 from facecore.methods.fused.population import LEAK, Population
 from facecore.methods.fused.scoring import Scorer, nearest
 from facecore.model.face import Likelihood
+from facecore.threads import spread
 
 LEARNED_DIMENSIONS = 96
 PRIOR_SCANS = 50  # the model's own prior counts as this many scans, so that a small gallery hardly moves it
@@ -28,7 +29,7 @@ def adapted(
     """
     seen = _best_seen(scans(), LEARNED_DIMENSIONS)
     reduction = Population.along(seen)
-    reduced = [reduction.about_person(scan) for scan in scans()]
+    reduced = list(spread(reduction.about_person, scans()))
     shares = np.where(np.arange(len(seen)) < lasting, 1 - LEAK, LEAK)
     between, within = (seen.T * variances @ seen for variances in (shares, 1 - shares))
     people = prior = Population(np.zeros(len(between)), np.linalg.cholesky(between), within)
@@ -36,7 +37,7 @@ def adapted(
         groups = _same_people(reduced, people, neighbours if repeats else 0)
         for _ in range(rounds):
             people = _improved(people, [[reduced[i] for i in group] for group in groups], prior)
-    telling = _best_seen(map(people.about_person, reduced), dimensions)
+    telling = _best_seen(spread(people.about_person, reduced), dimensions)
     return reduction.with_people(people.narrowed(telling))
 
 
@@ -49,34 +50,47 @@ def _same_people(scans: Sequence[Likelihood], people: Population, neighbours: in
     """Groups that are joined by mutual best matches with a convincing likelihood ratio."""
     links = sparse.lil_array((len(scans), len(scans)))
     if neighbours:
-        scans = [people.about_person(scan) for scan in scans]
-        scorer = Scorer(scans, len(scans), len(people.mean))
-        for row, scan in enumerate(scans):
-            near = nearest(scorer.directions @ scorer.directions[row], neighbours + 3)
-            near = near[near != row]
-            ratios = scorer.log_ratios(scan, near)
-            best = np.argsort(-ratios)[:neighbours]
-            links[row, near[best]] = ratios[best] > np.log(len(scans)) + SURE_LOG_ODDS
+        for row, others in enumerate(_sure_matches(list(spread(people.about_person, scans)), neighbours)):
+            links[row, others] = 1
     count, group_of = connected_components(links.tocsr().multiply(links.T))
     return [np.flatnonzero(group_of == group) for group in range(count)]
+
+
+def _sure_matches(scans: Sequence[Likelihood], most: int) -> Iterable[Array]:
+    scorer = Scorer(scans, len(scans), len(scans[0].information))
+
+    def of(row: int) -> Array:
+        near = nearest(scorer.directions @ scorer.directions[row], most + 3)
+        near = near[near != row]
+        ratios = scorer.log_ratios(scans[row], near)
+        best = np.argsort(-ratios)[:most]
+        return np.asarray(near[best[ratios[best] > np.log(len(scans)) + SURE_LOG_ODDS]])
+
+    return spread(of, range(len(scans)))
 
 
 def _improved(people: Population, groups: Sequence[Sequence[Likelihood]], prior: Population) -> Population:
     """One round of expectation-maximisation, shrunk towards the prior."""
     variety = np.linalg.inv(people.loadings @ people.loadings.T)
-    first, second = np.zeros(len(variety)), PRIOR_SCANS * prior.loadings @ prior.loadings.T
-    within = PRIOR_SCANS * prior.within
-    for group in groups:
+
+    def moments(group: Sequence[Likelihood]) -> tuple[Array, Array, Array]:
+        """The person's expected face, its second moment, and those of the changes together."""
         # Given the person's face, each scan's change has this covariance, and this gain on the face.
         changes = [np.linalg.inv(people.steadiness + scan.precision) for scan in group]
         gains = [change @ scan.precision for change, scan in zip(changes, group)]
         pulls = [change @ scan.information for change, scan in zip(changes, group)]
         doubt = np.linalg.inv(variety + people.steadiness @ sum(gains))
         face = doubt @ (variety @ people.mean + people.steadiness @ sum(pulls))
-        first += face
-        second += doubt + np.outer(face, face)
-        for change, gain, pull in zip(changes, gains, pulls):
-            within += change + gain @ doubt @ gain.T + np.outer(pull - gain @ face, pull - gain @ face)
+        changed = sum(
+            change + gain @ doubt @ gain.T + np.outer(pull - gain @ face, pull - gain @ face)
+            for change, gain, pull in zip(changes, gains, pulls)
+        )
+        return face, doubt + np.outer(face, face), np.asarray(changed)
+
+    first, second = np.zeros(len(variety)), PRIOR_SCANS * prior.loadings @ prior.loadings.T
+    within = PRIOR_SCANS * prior.within
+    for face, squared, changed in spread(moments, groups):
+        first, second, within = first + face, second + squared, within + changed
     mean = first / (len(groups) + PRIOR_SCANS)
     between = second / (len(groups) + PRIOR_SCANS) - np.outer(mean, mean)
     return Population(mean, np.linalg.cholesky(between), within / (sum(map(len, groups)) + PRIOR_SCANS))

@@ -1,6 +1,6 @@
 """The method: a scan is described by its likelihood over the model's modes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import ClassVar, Literal
@@ -17,6 +17,7 @@ from facecore.methods.fused.relief import agreement, relief_of, usual_relief
 from facecore.methods.fused.scoring import Scorer, direction, nearest
 from facecore.methods.protocol import Subject, Traits
 from facecore.model.face import FaceFit, Likelihood
+from facecore.threads import spread
 
 MOST_TO_LEARN_FROM = 1000
 DIMENSIONS = 64  # of the vector that stands for a person
@@ -76,12 +77,13 @@ class FusedGallery:
         self._method, self._population, self._usual = method, population, usual
         self._reliefs = np.empty((len(descriptions), len(usual)), np.int8)
 
-        def scans() -> Iterator[Likelihood]:
-            for row, description in enumerate(descriptions):
-                self._reliefs[row] = description["relief"]
-                yield population.about_person(_likelihood(description))
+        def take_in(row: int) -> Likelihood:
+            description = descriptions[row]
+            self._reliefs[row] = description["relief"]
+            return population.about_person(_likelihood(description))
 
-        self._scorer = Scorer(scans(), len(descriptions), population.loadings.shape[1])
+        scans = spread(take_in, range(len(descriptions)))
+        self._scorer = Scorer(scans, len(descriptions), population.loadings.shape[1])
 
     def distances(self, query: NamedArrays) -> Array:
         scan = self._population.about_person(_likelihood(query))
