@@ -17,6 +17,16 @@ def test_vertices_keep_their_numbering_and_precision(save):
     assert scan.triangles.tolist() == [[1, 2, 3], [1, 3, 4]]
 
 
+def test_semicolons_with_decimal_commas(save):
+    scan = read_scan(save("a.obj", "My scan;;;\nv;0,5;0;0\nv;1;0;0\n;;;\nv;1;1;0\nf;1;2;3\n"))
+    assert scan.vertices[scan.triangles].tolist() == [[[0.5, 0, 0], [1, 0, 0], [1, 1, 0]]]
+
+
+def test_the_corners_of_one_face_may_differ_in_form(save):
+    scan = read_scan(save("a.obj", f"{SQUARE}{UV}f 1/4/2 2 3/1\nf 4// 3/ 2//1\n"))
+    assert scan.triangles.tolist() == [[0, 1, 2], [3, 2, 1]]
+
+
 def test_negative_indices_count_back_from_the_face(save):
     scan = read_scan(save("a.obj", f"o one\n{SQUARE}f -4 -3 -2\no two\n{SQUARE}f -1 -2 1\n"))
     assert scan.triangles.tolist() == [[0, 1, 2], [7, 6, 0]]

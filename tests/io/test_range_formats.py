@@ -62,10 +62,10 @@ def test_a_grid_becomes_a_surface_that_faces_the_scanner_and_bridges_no_jump(sav
     assert scan.vertices[scan.triangles][..., 2].min() > -1600
 
 
-@pytest.mark.parametrize("v", [Y / 7, 1 - Y / 7])
-def test_a_bosphorus_photograph_lies_upright_on_its_scan(save, paint, seen, v):
-    paint("a.png", "red", "blue")
-    scan = read_scan(save("a.bnt", bosphorus(v)))
+@pytest.mark.parametrize(("v", "stem"), [(Y / 7, "a"), (1 - Y / 7, "renamed")])
+def test_a_bosphorus_photograph_lies_upright_on_its_scan(save, paint, seen, v, stem):
+    paint(f"{stem}.png", "red", "blue")
+    scan = read_scan(save("renamed.bnt", bosphorus(v)))
     heights = scan.vertices[scan.triangles][..., 1].mean(axis=1)
     assert (seen(scan)[heights.argmax()], seen(scan)[heights.argmin()]) == ((255, 0, 0), (0, 0, 255))
 

@@ -166,6 +166,11 @@ def test_another_library_reads_what_we_write(tmp_path):
     assert np.array_equal(mesh.visual.vertex_colors[:, :3], colours)
 
 
+def test_a_long_comment_does_not_spoil_an_stl(tmp_path):
+    write_scan(tmp_path / "a.stl", Scan(BOX.vertices, BOX.faces), "x" * 100)
+    assert len(read_scan(tmp_path / "a.stl").triangles) == 12
+
+
 def test_a_scan_is_not_written_under_the_extension_of_another_format(tmp_path):
     with pytest.raises(BadFileError, match=r"must end in \.ply"):
         write_scan(tmp_path / "a.off", Scan(BOX.vertices))

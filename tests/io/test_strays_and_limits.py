@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from facecore.errors import BadFileError
-from facecore.io import archives, causes, find_scans, read_landmarks, read_scan, read_table
+from facecore.io import archives, causes, find_scans, large_texts, read_landmarks, read_scan, read_table
+from facecore.io import zipped as zip_reader
 from facecore.io.photos import read_photo
 from facecore.io.sections import read_sections
 
@@ -92,6 +93,8 @@ def test_archives_that_unpack_to_too_much_are_refused(save, refusal, monkeypatch
         read_sections(save("a.npz", bomb))
     monkeypatch.setattr(archives, "MAX_GZIP_BYTES", 1000)
     assert "unpacks to over" in refusal(save("a.abs.gz", gzip.compress(bytes(1001))))
+    monkeypatch.setattr(zip_reader, "MAX_MESH_BYTES", 10)
+    assert "unpack it first" in refusal(save("a.zip", zipped({"a.obj": OBJ})))
     monkeypatch.setattr(archives, "MAX_MEMBERS", 1)
     assert "more than 1 files" in refusal(save("a.zip", zipped({"a.obj": OBJ, "a.mtl": ""})))
 
@@ -103,12 +106,39 @@ def test_a_model_file_that_claims_more_than_it_holds_is_refused(save):
         read_sections(save("a.npz", zipped({"shape/mean.npy": array.getvalue()})))
 
 
-def test_large_texts_are_counted_before_they_are_parsed(save, refusal, monkeypatch):
-    monkeypatch.setattr(causes, "_QUICK_BYTES", 0)
+FACET = "facet normal 0 0 1\n outer loop\n" + "  vertex 1 2 3\n" * 3 + " endloop\nendfacet\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "head", "row", "things", "each"),
+    [
+        ("a.xyz", "", "1 2 3\r\n\r\n", "points", 1),
+        ("a.obj", "", "  v\t1 2 3\r", "points", 1),
+        ("a.obj", "v 1 2 3\n", "f 1/1 1/1 1/1 1/1\n", "triangles", 2),
+        ("a.stl", "solid\n", FACET, "triangles", 1),
+    ],
+)
+def test_a_sample_of_a_large_text_shows_how_much_it_holds(
+    save, refusal, monkeypatch, name, head, row, things, each
+):
+    monkeypatch.setattr(large_texts, "QUICK_BYTES", 0)
+    monkeypatch.setattr(large_texts, "_SAMPLES", 4)
+    monkeypatch.setattr(causes, "MAX_COUNT", 10_000)
+    assert f"has about {each * 20_000:,} {things}" in refusal(save(name, head + row * 20_000))
+
+
+def test_the_lists_and_rows_of_a_large_text_are_counted_before_they_are_parsed(save, refusal, monkeypatch):
+    monkeypatch.setattr(large_texts, "QUICK_BYTES", 0)
     assert "but it has 103 lines" in refusal(save("a.off", "OFF\n200 0 0\n" + "1 2 3\n" * 100))
-    monkeypatch.setattr(causes, "MAX_COUNT", 10)
-    assert "at least 100 points" in refusal(save("a.xyz", "1 2 3\n" * 100))
-    assert "at least 99 points" in refusal(save("a.obj", "v 1 2 3\n" * 100))
+    monkeypatch.setattr(large_texts, "PIECE_BYTES", 64)
+    monkeypatch.setattr(causes, "MAX_COUNT", 200)
+    for opening, row, things in [
+        ("Coordinate { point [", "10 2 3, ", "points"),
+        ("coordIndex [", "0,1,2,-1,", "triangles"),
+    ]:
+        cause = refusal(save("a.wrl", f"#VRML V2.0\n{opening}{row * 1000}"))
+        assert "has at least" in cause and things in cause
+    assert "cut off" in refusal(save("a.wrl", "#VRML V2.0\nTextureCoordinate { point [" + "1 2, " * 1000))
 
 
 def test_a_photograph_that_claims_more_pixels_than_it_holds_is_refused(save, paint):

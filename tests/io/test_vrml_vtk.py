@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import pyvista
 
-from facecore.io import find_scans, read_scan, scan_space
+from facecore.io import find_scans, read_scan, scan_space, vrml_nodes
 
 SQUARE = np.array([[0, 0, 0.5], [1.5, 0, 0.5], [1.5, 1.5, 0.5], [0, 1.5, 0.5]])
 POINTS = "point [ 0 0 0.5, 1.5 0 0.5, # a comment }\n 1.5 1.5 5e-1, 0 1.5 0.5, ]".replace("5e-1", "0.05e1")
@@ -36,6 +36,15 @@ def test_vrml_is_read_without_its_missing_picture(save, habit):
 def test_vrml_texture(save, paint, seen):
     paint("skin #1.png", "red", "blue")
     assert seen(read_scan(save("a.wrl", VRML))) == [(255, 0, 0), (255, 0, 0), (0, 0, 255)]
+
+
+@pytest.mark.parametrize(("channels", "blue", "red"), [(3, "0xFF", "0XFF0000"), (4, "65535", "0xff0000ff")])
+def test_a_vrml_picture_may_lie_in_the_file(save, seen, monkeypatch, channels, blue, red):
+    monkeypatch.setattr(vrml_nodes, "MAX_WORDS", 100)
+    picture = f"PixelTexture {{ image 50 2 {channels} {f'{blue} ' * 50} {f'{red} ' * 50} repeatS FALSE }}"
+    text = VRML.replace('ImageTexture { url [ "skin #1.png" ] }', picture)
+    assert seen(read_scan(save("a.wrl", text))) == [(255, 0, 0), (255, 0, 0), (0, 0, 255)]
+    assert read_scan(save("a.wrl", text.replace("image 50", "image 51"))).texture is None
 
 
 def test_vrml_shapes_are_placed_and_hidden_ones_left_out(save):

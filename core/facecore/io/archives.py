@@ -49,14 +49,14 @@ def _check_members(archive: ZipFile, size: int) -> None:
         raise FaceError("is packed by an unusual method: unpack it first")
 
 
-def read_unpacked(path: Path) -> bytes:
-    """The bytes of a file, gzipped or not, whatever its name says."""
+def read_unpacked(path: Path, size: int = -1) -> bytes:
+    """The bytes of a file, gzipped or not, whatever its name says. Or only so many of the first."""
     with path.open("rb") as file:
-        if file.read(2) != b"\x1f\x8b":
-            return path.read_bytes()
+        if not file.peek().startswith(b"\x1f\x8b"):
+            return file.read(size)
     try:
         with gzip.open(path) as packed:
-            data = packed.read(MAX_GZIP_BYTES + 1)
+            data = packed.read(MAX_GZIP_BYTES + 1 if size < 0 else size)
     except EOFError:
         raise cut_off("its packed data end early") from None
     except (gzip.BadGzipFile, zlib.error) as error:

@@ -1,5 +1,6 @@
 """The Bosphorus database's `.bnt`: a grid in five planes of x, y, z and the place in its photograph."""
 
+import os
 import struct
 from pathlib import Path
 
@@ -30,7 +31,8 @@ def read_bnt(path: Path, appearance: bool) -> Scan:
     vertices = planes[:3, valid].T
     triangles, texture = grid_triangles(numbered(valid), vertices), None
     if appearance and len(triangles):
-        picture = load_picture(find_beside(path, photograph.rstrip(b"\0")))
+        namesake = os.fsencode(f"{path.stem}.png")  # where the database's own photographs lie
+        picture = load_picture(find_beside(path, namesake) or find_beside(path, photograph.rstrip(b"\0")))
         uv = _upright(planes[3:, valid].T, vertices[:, 1])
         texture = make_texture([picture], np.zeros(len(triangles)), uv[triangles])
     return assemble(vertices, triangles, texture=texture)

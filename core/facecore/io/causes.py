@@ -2,7 +2,6 @@
 
 import os
 import stat
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,8 +10,6 @@ from facecore.errors import BadFileError, FaceError
 
 MAX_COUNT = 30_000_000  # of points, and of triangles
 MAX_BYTES = 4_000_000_000
-_QUICK_BYTES = 5_000_000  # a text this small is parsed at once, and a parser words its faults best
-_PIECE_BYTES = 1 << 18
 
 
 @contextmanager
@@ -55,30 +52,6 @@ def check_count(*, points: int = 0, triangles: int = 0, verb: str = "has") -> No
     for count, things in (points, "points"), (triangles, "triangles"):
         if count > MAX_COUNT:
             raise FaceError(f"{verb} {count:,} {things}, but the limit is {MAX_COUNT:,}: simplify it first")
-
-
-def check_marks(path: Path, **marks: bytes) -> None:
-    """For a text that states no counts: count what marks its `points` or `triangles`, in little memory."""
-    counts = Counter[str]()
-    if path.stat().st_size > 6 * MAX_COUNT:  # the shortest point is "0 0 0" and a line break
-        for piece in _pieces(path):
-            counts.update({things: piece.count(mark) for things, mark in marks.items()})
-            check_count(points=counts["points"], triangles=counts["triangles"], verb="has at least")
-
-
-def check_rows(path: Path, promised: int) -> None:
-    """Refuse a large text with fewer lines than its header promises rows, in little memory."""
-    if path.stat().st_size > _QUICK_BYTES:
-        lines = 1 + sum(piece.count(b"\n") or piece.count(b"\r") for piece in _pieces(path))
-        if lines < promised:
-            raise cut_off(f"its header promises {promised:,} rows, but it has {lines:,} lines")
-
-
-def _pieces(path: Path) -> Iterator[bytes]:
-    with path.open("rb") as file:
-        while piece := file.read(_PIECE_BYTES):
-            check_text(piece)
-            yield piece
 
 
 def check_text(data: bytes) -> None:

@@ -1,6 +1,5 @@
 """A clip is a folder of frames or a video file, with the points that are given for some of its frames."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,7 +11,7 @@ import numpy as np
 
 from facecore.arrays import Array
 from facecore.errors import BadFileError
-from facecore.io.causes import unreadable
+from facecore.io.folders import listing, walk
 from facecore.io.photos import is_photo, read_photo
 from facecore.io.picture_points import read_picture_points
 from facecore.io.progress import Progress, unwatched
@@ -98,16 +97,8 @@ def find_clips(path: Path) -> list[tuple[str, Path]]:
         return [(path.stem, path)]
     folders: list[Path] = []
     videos: list[Path] = []
-    visited = set()
     # A folder that cannot be listed may be a clip, so `open_clip` gets to say why it is closed.
-    walk = os.walk(path, onerror=lambda error: folders.append(Path(error.filename)), followlinks=True)
-    for place, below, names in walk:
-        if (real := (folder := Path(place)).resolve()) in visited:  # a link back to where we have been
-            below.clear()
-            continue
-        visited.add(real)
-        below[:] = [name for name in below if not name.startswith(".")]
-        files = [folder / name for name in names if not name.startswith(".")]
+    for folder, files in walk(path, closed=folders.append):
         videos += filter(_is_video, files)
         has_points = any(file.suffix.lower() == ".pts" for file in files)
         if sum(map(is_photo, files)) > 1 or (has_points and (folder == path or not _is_of_a_video(folder))):
@@ -194,12 +185,7 @@ def _common_names(listed: Mapping[Path, tuple[str, ...]]) -> tuple[str, ...]:
 
 
 def _files(folder: Path) -> list[Path]:
-    try:
-        return sorted(
-            file for file in folder.iterdir() if not file.name.startswith(".") and not file.is_dir()
-        )
-    except OSError as error:
-        raise unreadable(folder, error) from error
+    return listing(folder)[0]
 
 
 def _is_video(path: Path) -> bool:

@@ -9,7 +9,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from facecore.errors import BadFileError, FaceError
-from facecore.io.causes import unreadable
+from facecore.io.causes import naming
+from facecore.io.folders import walk
 from facecore.io.landmarks.text import parse_number, read_lines, reading
 from facecore.io.views import Camera
 
@@ -28,19 +29,12 @@ POSE = "IMAGE_ID QW QX QY QZ TX TY TZ CAMERA_ID NAME"
 
 def find_models(path: Path) -> list[Path]:
     """The folders that hold a model, at or below a path. A model's file stands for its folder."""
-    try:
+    with naming(path):
         path.stat()
-    except OSError as error:
-        raise unreadable(path, error) from error
     if path.name in MODEL_FILES:
         return [path.parent]
-    found, visited = [], set()
-    for folder, below, files in os.walk(path, followlinks=True):
-        real = Path(folder).resolve()
-        below[:] = [] if real in visited else sorted(name for name in below if not name.startswith("."))
-        if real not in visited and MODEL_FILES.intersection(files):
-            found.append(Path(folder))
-        visited.add(real)
+    folders = walk(path, closed=lambda _: None) if path.is_dir() else ()
+    found = [folder for folder, files in folders if any(file.name in MODEL_FILES for file in files)]
     if not found:
         raise BadFileError(path, "holds no COLMAP text model (cameras.txt and images.txt)")
     return found

@@ -17,12 +17,12 @@ _HEADER = re.compile(rb"(?i)\b(\d{1,18})[\s;]+rows[\s;]+(\d{1,18})[\s;]+columns[
 
 
 def read_abs(path: Path, appearance: bool) -> Scan:
-    data = read_unpacked(path)
-    header = _HEADER.search(data, endpos=4096)
+    header = _HEADER.search(read_unpacked(path, 4096))
     if header is None:
         raise FaceError("is not an FRGC range image: it does not begin with its numbers of rows and columns")
     rows, columns = int(header[1]), int(header[2])
     check_count(points=rows * columns)
+    data = read_unpacked(path)
     if 8 * rows * columns > len(data):
         raise cut_off(f"its header promises {rows:,} × {columns:,} cells in {len(data):,} bytes")
     text = data[header.end() :].replace(b";", b" ")

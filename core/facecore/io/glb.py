@@ -50,7 +50,7 @@ def read_glb(path: Path, appearance: bool) -> Scan:
     offsets = np.cumsum([0, *(len(part.vertices) for part in parts)])
     return assemble(
         np.vstack([part.vertices for part in parts]),
-        np.vstack([part.triangles + offset for part, offset in zip(parts, offsets)]),
+        np.vstack([part.triangles + offset for part, offset in zip(parts, offsets.tolist())]),
         _colours(glb, parts),
         _texture(path, glb, parts) if appearance else None,
     )
@@ -113,7 +113,7 @@ def _part(glb: Glb, primitive: Json, matrix: Array) -> _Part:
     if "bufferView" not in glb.tree["accessors"][position]:  # compressed, with no plain copy beside it
         for extension in _COMPRESSIONS.keys() & primitive.get("extensions", ()):
             raise _compressed(extension)
-    vertices = glb.array(position) @ matrix[:3, :3].T + matrix[:3, 3]
+    vertices = glb.array(position).astype(np.float64) @ matrix[:3, :3].T + matrix[:3, 3]
     indices = glb.array(primitive["indices"]).ravel() if "indices" in primitive else np.arange(len(vertices))
     triangles = _triangles(as_indices(indices, len(vertices)), primitive.get("mode", _TRIANGLES))
     is_mirrored = np.linalg.det(matrix[:3, :3]) < 0
@@ -144,6 +144,8 @@ def _colours(glb: Glb, parts: list[_Part]) -> Array | None:
 
 
 def _texture(path: Path, glb: Glb, parts: list[_Part]) -> Texture | None:
+    if not glb.tree.get("images"):
+        return None
     choices = [np.full(len(part.triangles), -1) for part in parts]
     uvs = [np.full((len(part.triangles), 3, 2), np.nan) for part in parts]
     images: list[Json] = []

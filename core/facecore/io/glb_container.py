@@ -3,6 +3,7 @@
 import json
 import struct
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
@@ -24,7 +25,8 @@ _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
 @dataclass(frozen=True, eq=False)
 class Glb:
     tree: Json
-    binary: memoryview
+    path: Path
+    binary_span: slice
 
     @classmethod
     def open(cls, path: Path) -> Self:
@@ -40,14 +42,18 @@ class Glb:
         if (held := path.stat().st_size) < size:
             raise cut_off(f"its header promises {size:,} bytes, but it holds {held:,}")
         check_size(min(json_size, size), MAX_JSON_BYTES, "its description of the scene takes")
-        with path.open("rb") as file:
-            data = file.read(size)
         json_end = _HEADER.size + json_size
         try:
-            tree = json.loads(data[_HEADER.size : json_end])
+            with path.open("rb") as file:
+                tree = json.loads(file.read(min(json_end, size))[_HEADER.size :])
         except ValueError as error:
             raise FaceError("its description of the scene is not valid JSON") from error
-        return cls(tree, memoryview(data)[json_end + _CHUNK_HEADER_SIZE : size])
+        return cls(tree, path, slice(json_end + _CHUNK_HEADER_SIZE, size))
+
+    @cached_property
+    def binary(self) -> memoryview:
+        """Read only when it is needed, and so after the counts are checked."""
+        return memoryview(self.path.read_bytes())[self.binary_span]
 
     def view(self, index: int) -> memoryview:
         view = self.tree["bufferViews"][index]

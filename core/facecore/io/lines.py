@@ -3,7 +3,9 @@
 import codecs
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 from pathlib import Path
 from typing import Self
 
@@ -17,9 +19,10 @@ from facecore.io.ragged import Ragged
 SPACE, NEWLINE = b" \n"
 BATCH = 8192  # lines parsed at a time: few enough that other threads hardly wait
 HEAD_BYTES = 1 << 16  # enough for any header
-_PIECE_BYTES = 1 << 18
-_PIECE = re.compile(rb"(?s).{1,%d}\S*" % _PIECE_BYTES)
+PIECE_BYTES = 1 << 18
+_PIECE = re.compile(rb"(?s).{1,%d}\S*" % PIECE_BYTES)
 _PLAIN_SPACING = bytes.maketrans(b"\r\t\v\f", b"\n   ")
+_INDENT = re.compile(rb"\n +")
 _COMMENT = re.compile(rb"#.*")
 
 
@@ -36,10 +39,11 @@ class Lines:
         """The lines from the line at `start` on, whatever their line breaks and indentation."""
         check_text(data)
         text = _plain(data) + b"\n"
-        word_starts, ends, counts = _words(text)
-        starts = word_starts[(np.cumsum(counts) - counts)[counts > 0]]
-        wanted = (np.frombuffer(text, np.uint8)[starts] != ord("#")) & (starts >= len(_plain(data[:start])))
-        return cls(text, starts, ends[counts > 0])[wanted]
+        characters = np.frombuffer(text, np.uint8)
+        ends = np.flatnonzero(characters == NEWLINE)
+        starts = np.append(0, ends[:-1] + 1)
+        wanted = (starts < ends) & (characters[starts] != ord("#")) & (starts >= len(_plain(data[:start])))
+        return cls(text, starts, ends)[wanted]
 
     @classmethod
     def head(cls, path: Path, size: int = HEAD_BYTES) -> Self:
@@ -69,16 +73,24 @@ class Lines:
         for character in keyword:
             lines = lines[characters[lines.starts] == character]
             lines = replace(lines, starts=lines.starts + 1)
-        return lines[characters[lines.starts] <= SPACE]
+        return lines[np.isin(characters[lines.starts], list(b" \n;"))]
+
+    def batches(self) -> Iterator[tuple[Self, bytes]]:
+        """Some lines at a time, with their text. It has no comments, and spaces for semicolons."""
+        for first in range(0, len(self), BATCH):
+            batch = self[first : first + BATCH]
+            lengths = np.diff(np.column_stack([batch.starts, batch.ends + 1]).ravel())
+            stretch = np.frombuffer(self.text, np.uint8, lengths.sum(), batch.starts[0])
+            text = stretch[np.repeat(np.arange(len(lengths)) % 2 == 0, lengths)].tobytes()
+            yield batch, _COMMENT.sub(b"", text).replace(b";", b" ")
 
     def numbers(self, at_least: int = 0, tidy: Callable[[bytes], bytes] = bytes) -> Ragged:
         """The numbers on each line. `tidy` turns the format's own separators into spaces."""
         values, sizes = [np.empty(0)], [np.empty(0, np.intp)]
-        for first in range(0, len(self), BATCH):
-            batch = self[first : first + BATCH]
-            text = tidy(_COMMENT.sub(b"", b"\n".join(batch))) + b"\n"
-            sizes.append(_words(text)[2])
-            values.append(batch._parse(text))
+        for batch, text in self.batches():
+            spaced = tidy(text)
+            sizes.append(find_words(spaced).sizes)
+            values.append(batch.parse(spaced))
         rows = Ragged(np.concatenate(values), np.concatenate(sizes))
         self.require(rows.sizes >= at_least, f"has fewer than {at_least} numbers")
         return rows
@@ -88,11 +100,12 @@ class Lines:
         if not good.all():
             raise self._error(int(np.argmin(good)), fault)
 
-    def _parse(self, text: bytes) -> Array:
+    def parse(self, text: bytes) -> Array:
+        """The numbers in a text that has a line for each of these."""
         if b"." not in text:  # beside decimal points, a comma could mean anything
             text = text.replace(b",", b".")
         try:
-            return np.array(text.split(), np.float64)
+            return _numbers(text)
         except ValueError:
             bad = next(i for i, line in enumerate(text.split(b"\n")) if not all(map(is_number, line.split())))
             mixed = b"," in text
@@ -110,8 +123,8 @@ class Lines:
 def count_words(text: bytes | memoryview) -> int:
     """A hundred times as fast as parsing them."""
     characters, count = np.frombuffer(text, np.uint8), 0
-    for start in range(0, len(characters), _PIECE_BYTES):
-        gaps = characters[start : start + _PIECE_BYTES + 1] <= SPACE
+    for start in range(0, len(characters), PIECE_BYTES):
+        gaps = characters[start : start + PIECE_BYTES + 1] <= SPACE
         count += int(np.count_nonzero(gaps[1:] > gaps[:-1]))
     return count + bool(len(characters) and characters[-1] > SPACE)
 
@@ -120,13 +133,20 @@ def parse_numbers(text: bytes) -> Array:
     """Numbers parted by any white space, wherever the lines break."""
     values = [np.empty(0)]
     for piece in _PIECE.finditer(text):
-        words = piece[0].split()
         try:
-            values.append(np.array(words, np.float64))
+            values.append(_numbers(piece[0]))
         except ValueError:
-            bad = next((word for word in words if not is_number(word)), b"")[:40].decode(errors="replace")
+            bad = next(filterfalse(is_number, piece[0].split()))[:40].decode(errors="replace")
             raise FaceError(f"holds {bad!r} where a number belongs") from None
     return np.concatenate(values)
+
+
+def _numbers(text: bytes) -> Array:
+    if text.strip() and not text.translate(None, b"-0123456789 \r\n"):
+        with suppress(ValueError):  # whole numbers are read six times as fast
+            line = text.replace(b"\r", b" ").replace(b"\n", b" ")
+            return np.loadtxt([line.decode()], np.int64, ndmin=1).astype(np.float64)
+    return np.array(text.split(), np.float64)
 
 
 def is_number(word: bytes) -> bool:
@@ -137,16 +157,17 @@ def is_number(word: bytes) -> bool:
     return True
 
 
-def _plain(data: bytes) -> bytes:
-    return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").translate(_PLAIN_SPACING)
-
-
-def _words(text: bytes) -> tuple[Array, Array, Array]:
-    """Where each word starts, where each line ends, and how many words each line has."""
+def find_words(text: bytes) -> Ragged:
+    """Where the words of each line start."""
     characters = np.frombuffer(text, np.uint8)
     breaks = characters == NEWLINE
     gaps = breaks | (characters == SPACE)
     opens_word = ~gaps
     opens_word[1:] &= gaps[:-1]
-    starts, ends = np.flatnonzero(opens_word), np.flatnonzero(breaks)
-    return starts, ends, np.diff(np.searchsorted(starts, ends), prepend=0)
+    starts = np.flatnonzero(opens_word)
+    return Ragged(starts, np.diff(np.searchsorted(starts, np.flatnonzero(breaks)), prepend=0))
+
+
+def _plain(data: bytes) -> bytes:
+    text = data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").translate(_PLAIN_SPACING)
+    return _INDENT.sub(b"\n", text).lstrip(b" ")

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from facecore.errors import FaceError
-from facecore.io.causes import check_count, check_promise, check_rows
+from facecore.io.causes import check_count, check_promise
+from facecore.io.large_texts import check_rows
 from facecore.io.lines import Lines
 from facecore.io.ragged import Ragged, spans
 from facecore.io.surface import as_colours, assemble, fans

@@ -8,7 +8,8 @@ import numpy as np
 
 from facecore.arrays import Array
 from facecore.errors import FaceError
-from facecore.io.causes import check_count, check_promise, check_rows, cut_off
+from facecore.io.causes import check_count, check_promise, cut_off
+from facecore.io.large_texts import check_rows
 from facecore.io.lines import HEAD_BYTES, Lines
 from facecore.io.surface import assemble
 from facecore.scan import Scan
@@ -64,7 +65,7 @@ def _text_fields(path: Path, header: _Header) -> list[Array]:
     lines = Lines.of(path.read_bytes(), header.size)
     check_promise(header.points, len(lines), "points")
     counts = [header.record[index].shape[0] for index in range(len(header.names))]
-    rows = lines.numbers(tidy=lambda text: text.replace(b";", b" "))
+    rows = lines.numbers()
     lines.require(rows.sizes == sum(counts), f"should have {sum(counts)} numbers")
     return list(rows.values.reshape(header.points, -1).T[np.cumsum(counts) - counts])
 

@@ -11,7 +11,8 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from facecore.arrays import Array, frozen
 from facecore.errors import BadFileError, FaceError
-from facecore.io.causes import unreadable
+from facecore.io.causes import naming, unreadable
+from facecore.io.folders import by_relative_path, walk
 from facecore.io.picture_points import points_beside, write_picture_points
 from facecore.photo import Photo
 
@@ -38,24 +39,9 @@ def find_photos(path: Path) -> dict[str, Path]:
     if not path.is_dir():
         check_photo(path)
         return {path.name: path}
-
-    def refuse(error: OSError) -> None:
-        raise unreadable(error.filename or path, error) from error
-
-    found, visited = [], set()
-    for folder, below, names in os.walk(path, onerror=refuse, followlinks=True):
-        if (real := Path(folder).resolve()) in visited:  # a link back to where we have been
-            below.clear()
-            continue
-        visited.add(real)
-        below[:] = sorted(name for name in below if not name.startswith("."))
-        found += [Path(folder, name) for name in names if is_photo(Path(name)) and not _is_aside(name)]
-    return dict(sorted((file.relative_to(path).as_posix(), file) for file in found))
-
-
-def _is_aside(name: str) -> bool:
-    """Hidden files, and the pictures of meshes that were made from photographs."""
-    return name.startswith(".") or name.endswith(".texture.png")
+    photos = (file for _, files in walk(path) for file in files if is_photo(file))
+    # The pictures of meshes that were made from photographs are none themselves.
+    return by_relative_path((file for file in photos if not file.name.endswith(".texture.png")), path)
 
 
 def is_photo(path: Path) -> bool:
@@ -64,10 +50,8 @@ def is_photo(path: Path) -> bool:
 
 def check_photo(path: Path) -> os.stat_result:
     """Refuse what cannot be a photograph, without reading it."""
-    try:
+    with naming(path):
         status = path.stat()
-    except OSError as error:
-        raise unreadable(path, error) from error
     if not stat.S_ISREG(status.st_mode) or not is_photo(path):
         raise BadFileError(
             path, f"is not a photograph: those are files that end in {', '.join(PHOTO_SUFFIXES)}"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,14 +10,12 @@ import numpy as np
 from facecore.arrays import Array
 from facecore.errors import FaceError
 from facecore.io.causes import check_promise
-from facecore.io.landmarks.table import ALIASES
+from facecore.io.landmarks.table import ALIASES, MISSING, bare_columns
 from facecore.io.landmarks.text import parse_number, read_lines, reading, write_lines
-from facecore.io.lines import is_number
 from facecore.io.tables import read_table
 from facecore.landmarks import SCHEMES
 
 _PIXELS = {axis + unit: axis for axis in "xy" for unit in (" (px)", "(px)", " [px]", "_px")}
-_MISSING = {"", "na", "n/a", "#n/a", "nan"}
 # The 189 points of WebMorph and PsychoMorph: which of them, counted from 0, stand for which of ours.
 _WEBMORPH = {
     **dict(zip((18, 27, 22, 23), SCHEMES["26"][:4])),
@@ -90,36 +89,26 @@ def _read_pts(path: Path) -> dict[str, Array]:
 
 
 def _read_csv(path: Path) -> dict[str, Array]:
-    rows = list(
-        read_table(path, ("x", "y"), optional=("name", "z"), aliases=ALIASES | _PIXELS, headless=_columns_of)
-    )
+    axes, aliases = ("x", "y"), ALIASES | _PIXELS
+    headless = partial(bare_columns, axes=axes)
+    rows = list(read_table(path, axes, optional=("name", "z"), aliases=aliases, headless=headless))
     names = [row["name"] for row in rows]
     counts = ([str(start + place) for place in range(len(rows))] for start in (0, 1))
     if not any(names) or names in counts:
         names = _names_by_order(len(rows))
     points = {}
     for name, row in zip(names, rows):
-        if row["z"].lower() not in _MISSING and row.number("z"):
+        if row["z"].lower() not in MISSING and row.number("z"):
             raise FaceError(_IN_SPACE)
         if not name or name in points:
             raise row.error(f"there are two points named {name!r}" if name else "the point has no name")
-        cells = ["" if row[axis].lower() in _MISSING else str(row.number(axis)) for axis in "xy"]
+        cells = ["" if row[axis].lower() in MISSING else str(row.number(axis)) for axis in "xy"]
         points[name] = _point(cells, row.line)
     return points
 
 
-def _columns_of(first_row: Sequence[str]) -> Sequence[str]:
-    """The columns of a table with no header, if they can only be x,y or name,x,y."""
-    numeric = [is_number(cell.replace(",", ".").encode()) for cell in first_row]
-    if numeric == [True] * 2:
-        return ("x", "y")
-    if numeric[1:] == [True] * 2 and (not numeric[0] or first_row[0] in ("0", "1")):
-        return ("name", "x", "y")
-    return ()
-
-
 def _point(words: Sequence[str], line: int) -> Array:
-    if all(word.lower() in _MISSING for word in words):
+    if all(word.lower() in MISSING for word in words):
         return np.full(2, np.nan)
     return np.array([parse_number(word, f"line {line}") for word in words])
 

@@ -8,8 +8,9 @@ import numpy as np
 from facecore.arrays import Array
 from facecore.errors import FaceError
 from facecore.io.atomic import replacing
-from facecore.io.causes import check_count, check_promise, check_rows, cut_off
+from facecore.io.causes import check_count, check_promise, cut_off
 from facecore.io.grids import grid_triangles
+from facecore.io.large_texts import check_rows
 from facecore.io.ply_body import Columns, read_binary_body, read_text_body
 from facecore.io.ply_header import Header, read_header
 from facecore.io.ragged import Ragged

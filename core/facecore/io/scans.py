@@ -9,7 +9,8 @@ import numpy as np
 
 from facecore.errors import FaceError
 from facecore.io.bosphorus import read_bnt
-from facecore.io.causes import check_file, naming, unreadable
+from facecore.io.causes import check_file, naming
+from facecore.io.folders import by_relative_path, walk
 from facecore.io.frgc import read_abs
 from facecore.io.glb import read_glb
 from facecore.io.obj import read_obj
@@ -97,28 +98,16 @@ def is_scan(path: Path) -> bool:
 
 def find_scans(path: Path) -> dict[str, Path]:
     """A file by its name, or all the scans below a folder by their relative paths, sorted."""
-    try:
+    with naming(path):
         if not stat.S_ISDIR(path.stat().st_mode):
             return {path.name: path}
-        return dict(sorted((file.relative_to(path).as_posix(), file) for file in _scans_below(path)))
-    except OSError as error:
-        raise unreadable(error.filename or path, error) from error
+    closed: list[Path] = []  # they may hold scans, so let `read_scan` say why they are closed
+    found = [scan for _, files in walk(path, closed.append) for scan in _scans_among(files)]
+    return by_relative_path(found + closed, path)
 
 
-def _scans_below(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
-    real, files = folder.resolve(), {}
-    if real in above:  # a link back to where we came from
-        return
-    for entry in folder.iterdir():
-        if entry.name.startswith("."):
-            continue
-        if os.path.isdir(entry):  # noqa: PTH112 (Path.is_dir can raise)
-            try:
-                yield from _scans_below(entry, above | {real})
-            except OSError:
-                yield entry  # it may hold scans, so let `read_scan` say why it is closed
-        else:
-            files[entry] = split_suffix(entry.name)
+def _scans_among(paths: list[Path]) -> Iterator[Path]:
+    files = {path: split_suffix(path.name) for path in paths}
     sure = {stem for stem, suffix in files.values() if suffix in READERS and suffix not in _MAY_BE_SIDECARS}
     for file, (stem, suffix) in files.items():
         if not (suffix in _MAY_BE_SIDECARS and stem in sure) and is_scan(file):

@@ -7,7 +7,8 @@ import numpy as np
 
 from facecore.arrays import Array
 from facecore.errors import FaceError
-from facecore.io.causes import check_count, check_marks, check_promise, cut_off
+from facecore.io.causes import check_count, check_promise, cut_off
+from facecore.io.large_texts import check_estimate
 from facecore.io.lines import Lines
 from facecore.io.surface import assemble
 from facecore.scan import Scan
@@ -31,7 +32,7 @@ def read_stl(path: Path, appearance: bool) -> Scan:
 
 
 def _text_corners(path: Path) -> Array:
-    check_marks(path, triangles=b"endfacet")
+    check_estimate(path, triangles=lambda lines: lines.text.lower().count(b"endfacet"))
     lines = Lines.of(path.read_bytes().lower())
     if not b"".join(lines[-1:]).replace(b" ", b"").startswith(b"endsolid"):
         raise cut_off("it does not end with 'endsolid'")

@@ -17,7 +17,7 @@ from facecore.io.causes import check_count
 from facecore.io.ragged import Ragged
 from facecore.io.surface import as_colours, as_indices, assemble, fans
 from facecore.io.textures import find_beside, load_picture, make_texture
-from facecore.io.vrml_nodes import Node, parse_nodes
+from facecore.io.vrml_nodes import Node, check_lists, parse_nodes
 from facecore.scan import Scan, Texture
 
 MAX_NODES = 10_000  # counted at each use
@@ -42,6 +42,7 @@ class _Part:
 
 
 def read_vrml(path: Path, appearance: bool) -> Scan:
+    check_lists(path)
     text = read_unpacked(path)
     version = re.search(rb"(?i)#VRML\s+V([12])", text[:1000])
     if version is None:
@@ -71,7 +72,7 @@ def _parts(group: Node, is_old: bool, matrix: Array, points: Node, visits: Itera
         if next(visits) > MAX_NODES:
             raise FaceError(f"has more than {MAX_NODES:,} nodes, which is the limit: export it as PLY")
         if node.kind in ("IndexedFaceSet", "PointSet"):
-            picture = group.find("Appearance").find("ImageTexture")
+            picture = group.find("Appearance").find("ImageTexture", "PixelTexture")
             yield _Part(node, points if is_old else node.find("Coordinate"), picture, matrix)
         elif node.kind == "Coordinate3":
             points = node
@@ -125,9 +126,8 @@ def _colours(parts: list[_Part], sizes: Array) -> Array | None:
 
 
 def _texture(path: Path, parts: list[_Part], triangles: list[Array]) -> Texture | None:
-    names = [part.picture.fields.get("url", [])[:1] or [b""] for part in parts]
-    distinct = list(dict.fromkeys(name for (name,) in names))
-    if not any(distinct):
+    distinct = {_name(part.picture): part.picture for part in parts}
+    if not any(node.kind for node in distinct.values()):
         return None
     uvs = [np.full((len(own), 3, 2), np.nan) for own in triangles]
     for part, own, uv in zip(parts, triangles, uvs):
@@ -135,5 +135,14 @@ def _texture(path: Path, parts: list[_Part], triangles: list[Array]) -> Texture 
             places = part.geometry.find("TextureCoordinate").rows("point", 2)
             corners = part.geometry.indices("texCoordIndex")
             uv[:] = places[as_indices(part.triangles(corners) if len(corners) else own, len(places))]
-    choice = np.repeat([distinct.index(name) for (name,) in names], [len(own) for own in triangles])
-    return make_texture([load_picture(find_beside(path, name)) for name in distinct], choice, np.vstack(uvs))
+    choice = np.repeat([list(distinct).index(_name(p.picture)) for p in parts], list(map(len, triangles)))
+    pictures = [
+        load_picture(find_beside(path, name)) if isinstance(name, bytes) else node.pixels()
+        for name, node in distinct.items()
+    ]
+    return make_texture(pictures, choice, np.vstack(uvs))
+
+
+def _name(picture: Node) -> bytes | Node:
+    """Its file's name, which other nodes may share, or else itself."""
+    return next(iter(picture.fields.get("url", ())), picture)

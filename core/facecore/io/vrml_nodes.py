@@ -1,20 +1,24 @@
 """The tree of nodes in a VRML 1 or 2 file."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 
 from facecore.arrays import Array
 from facecore.errors import FaceError
 from facecore.io.causes import check_count, cut_off
+from facecore.io.large_texts import is_large, pieces
 from facecore.io.lines import count_words, parse_numbers
 
 MAX_WORDS = 200_000  # a list of numbers is one word; a scan has dozens
+_SAMPLED = 16  # one piece in so many is counted
 
 _STRING = rb'"(?:[^"\\]|\\.)*+"'
 _COMMENT = re.compile(rb"(" + _STRING + rb")|#[^\r\n]*")
-_NUMBERS = rb"[-+.\d](?:[-+.\d,\s]++|(?<=[\d.])[eE])*+"
+_NUMBERS = rb"[-+.\d](?:[-+.\d,\s]++|(?<=[\d.])[eE]|(?<=0)[xX][\da-fA-F]++)*+"
 _WORD = re.compile(_STRING + rb"|" + _NUMBERS + rb"|[][{}]|[^][{},\s]+")
 
 
@@ -49,6 +53,16 @@ class Node:
             raise FaceError(f"a {self.kind} has {len(values):,} numbers, which do not make rows of {width}")
         return values.reshape(-1, width)
 
+    def pixels(self) -> Array | None:
+        """A PixelTexture's picture in colour: its size, then a number for each pixel from the bottom left."""
+        with suppress(ValueError, OverflowError):
+            words = b" ".join(self.fields.get("image", ())).replace(b",", b" ").split()
+            width, height, channels, *values = (int(word, 0) for word in words)
+            if channels in (3, 4) and values:
+                packed = np.array(values, ">u4").view(np.uint8).reshape(height, width, 4)
+                return packed[::-1, :, 4 - channels :][..., :3].copy()
+        return None
+
 
 def _has_decimal_commas(text: bytes) -> bool:
     """Commas are only spacing in VRML, but as such they would not stand inside most words, once in each."""
@@ -58,7 +72,6 @@ def _has_decimal_commas(text: bytes) -> bool:
 
 def parse_nodes(text: bytes) -> Node:
     """Fields are told from nodes by what follows them, so no node's definition need be known."""
-    _check_lists(text)
     words = _words(_COMMENT.sub(rb"\1", text))
     above, named, values = [Node("Group")], dict[bytes, Node](), list[bytes]()
     for at, word in enumerate(words):
@@ -83,21 +96,20 @@ def parse_nodes(text: bytes) -> Node:
     return above[0]
 
 
-def _check_lists(text: bytes) -> None:
-    """Refuse a long list that is past the limits, before the slow work of parsing it."""
-    start = 0
-    for _ in range(MAX_WORDS):
-        start = text.find(b"[", start) + 1
-        if not start:
-            return
-        before = text[max(start - 100, 0) : start - 1].rstrip()
-        is_points = before.endswith(b"point") and b"TextureCoordinate" not in before
-        if is_points or before.endswith(b"coordIndex"):
-            end = text.find(b"]", start)
-            if end < 0:
-                raise cut_off("it ends within a list of numbers")
-            count, start = count_words(memoryview(text)[start:end]), end
-            check_count(points=count // 3 * is_points, triangles=count // 4, verb="has about")
+def check_lists(path: Path) -> None:
+    """Refuse a large file whose lists are past the limits, before the slow work of parsing them."""
+    last = opening = b""  # the piece before, and what leads up to the latest bracket
+    points = triangles = 0
+    for number, piece in enumerate(pieces(path) if is_large(path) else ()):
+        if b"[" in piece or b"]" in piece:
+            opening = (last[-100:] + piece[: max(piece.rfind(b"["), piece.rfind(b"]")) + 1])[-100:]
+        elif number % _SAMPLED == 0:
+            if re.search(rb"coordIndex\s*\[$", opening):
+                triangles += _SAMPLED * (count_words(piece.replace(b",", b" ")) - 3 * piece.count(b"-1"))
+            elif re.search(rb"\bCoordinate3?\s*{\s*point\s*\[$", opening):
+                points += _SAMPLED * count_words(piece) // 3
+            check_count(points=points, triangles=triangles, verb="has at least")
+        last = piece
 
 
 def _words(text: bytes) -> list[bytes]:

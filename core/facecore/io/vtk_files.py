@@ -15,6 +15,7 @@ import numpy as np
 from facecore.arrays import Array, NamedArrays
 from facecore.errors import FaceError
 from facecore.io.causes import check_count, cut_off
+from facecore.io.large_texts import pieces
 from facecore.io.lines import HEAD_BYTES, count_words
 from facecore.io.ragged import Ragged
 from facecore.io.surface import NO_TRIANGLES, assemble, fans, unstrip
@@ -39,6 +40,8 @@ def read_vtk(path: Path, appearance: bool) -> Scan:
     if not holds_surface(path):
         raise FaceError("holds a volume, not a surface: make a surface from it first")
     _check_claims(head[header.end() :], path.stat().st_size)
+    cells = next((piece for piece in pieces(path) if b"POLYGONS" in piece or b"CELLS" in piece), b"")
+    _check_claims(cells, path.stat().st_size)
     body = path.read_bytes()[header.end() :]
     if header[2].upper() == b"ASCII":
         body = body.replace(b"\r", b"\n").replace(b"\t", b" ").replace(b";", b" ") + b"\n"

@@ -37,7 +37,7 @@ def _exported(kind: str, scan: Scan, comment: str) -> bytes:
     mesh = trimesh.Trimesh(scan.vertices, scan.triangles, vertex_colors=scan.colours, process=False)
     if kind == ".stl":
         return (
-            comment.encode().ljust(_STL_HEADER_BYTES)
+            comment.encode().ljust(_STL_HEADER_BYTES)[:_STL_HEADER_BYTES]
             + trimesh.exchange.stl.export_stl(mesh)[_STL_HEADER_BYTES:]
         )
     shape = trimesh.PointCloud(scan.vertices, scan.colours) if scan.is_cloud else mesh

@@ -7,7 +7,8 @@ import numpy as np
 
 from facecore.arrays import Array
 from facecore.errors import FaceError
-from facecore.io.causes import check_count, check_marks, check_promise
+from facecore.io.causes import check_count, check_promise
+from facecore.io.large_texts import check_estimate
 from facecore.io.lines import Lines, is_number
 from facecore.io.surface import as_colours, assemble
 from facecore.scan import Scan
@@ -22,7 +23,7 @@ _WORD = re.compile(rb'[^ ,;"]+')
 def read_xyz(path: Path, appearance: bool) -> Scan:
     head = list(Lines.head(path)[:MAX_TITLE_ROWS])
     first = _first_point(head)
-    check_marks(path, points=b"\n")
+    check_estimate(path, points=len)
     lines = Lines.of(path.read_bytes())
     check_count(points=len(lines) - first)
     table = _table(lines[first:], _commas_separate(head[first]))
@@ -77,7 +78,7 @@ def _commas_separate(line: bytes) -> bool:
 
 def _table(lines: Lines, commas_separate: bool) -> Array:
     def spaced(text: bytes) -> bytes:
-        pieces = text.replace(b";", b" ").split(b'"')
+        pieces = text.split(b'"')
         if commas_separate:  # but not within quotes
             pieces[::2] = [piece.replace(b",", b" ") for piece in pieces[::2]]
         return b" ".join(pieces)

@@ -20,6 +20,7 @@ _READERS: dict[str, Callable[[Path, bool], Scan]] = {
     ".stl": read_stl,
     ".glb": read_glb,
 }
+MAX_MESH_BYTES = 1_000_000_000  # only unpacking could show that a larger one has too many triangles
 _APPEARANCE = (".mtl", ".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".tga")
 
 
@@ -30,6 +31,10 @@ def read_zipped(path: Path, appearance: bool) -> Scan:
             raise FaceError("holds no OBJ, PLY, STL or GLB file: export the scan as one of those")
         if len(meshes) > 1:
             raise FaceError(f"holds {len(meshes):,} scans, not one: unpack it, and open the folder")
+        if meshes[0].file_size > MAX_MESH_BYTES:
+            raise FaceError(
+                f"holds a scan of over {MAX_MESH_BYTES / 1e9:g} GB, which is the limit: unpack it first"
+            )
         mesh = Path(archive.extract(meshes[0], folder))
         for member in _members(archive, *_APPEARANCE) if appearance else ():
             with suppress(Exception):  # it costs only the texture

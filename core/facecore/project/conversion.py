@@ -1,6 +1,7 @@
 """Converting scans and landmark files, and joining or splitting a study."""
 
 import filecmp
+import re
 import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -21,6 +22,7 @@ from facecore.io import (
     write_scan,
 )
 from facecore.io.atomic import replacing
+from facecore.io.folders import walk
 from facecore.landmarks import Point
 from facecore.project.analysis import Analysis
 from facecore.project.imports import Incoming, landmark_stem
@@ -87,7 +89,7 @@ def convert_scan(source: Path, out: Path) -> None:
 def landmark_files(source: Path) -> list[Path]:
     if not source.is_dir():
         return [source]
-    files = sorted(file for file in source.rglob("[!.]*") if landmark_format(file) and file.is_file())
+    files = sorted(file for _, listed in walk(source) for file in listed if landmark_format(file))
     if not files:
         raise BadFileError(source, "holds no landmark files")
     return files
@@ -115,9 +117,8 @@ def split_paths(specimens: Sequence[Specimen], folder: Path, kind: LandmarkForma
     """A file of its own for each specimen, inside the folder whatever its name says."""
     paths: dict[str, Path] = {}
     for number, specimen in enumerate(specimens, 1):
-        parts = [
-            part for part in specimen.name.replace("\\", "/").replace(":", "_").split("/") if part.strip(".")
-        ]
+        plain = re.sub(r'[<>:"|?*\x00-\x1f]', "_", specimen.name)  # what Windows allows in no name
+        parts = [part for part in re.split(r"[/\\]", plain) if part.strip(".")]
         name = "/".join(parts) or str(number)
         stem, suffix = split_suffix(name)
         stem = stem if suffix in SCAN_SUFFIXES else name

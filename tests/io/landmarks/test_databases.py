@@ -34,6 +34,15 @@ def test_a_profile_gets_standard_names_whoever_s_left_it_means(save, side):
     assert np.array_equal(positions(beside), [PLACES[name] for name in standard])
 
 
+def test_notes_may_stand_above_a_bosphorus_count_of_any_wording(save):
+    text = (
+        lm3("left")
+        .replace("# Made up\n", "Made up\n*\n2 landmarks are hidden\n")
+        .replace("7 landmarks:", "7")
+    )
+    assert read_landmarks(save("a.lm3", text)) == read_landmarks(save("b.lm3", lm3("left")))
+
+
 def test_sides_are_not_guessed_from_too_few_points(save):
     names = list(read_landmarks(save("a.lm3", lm3("left", 3)))[0].landmarks)
     assert names == ["Outer left eye corner", "Inner left eye corner", "pronasale"]

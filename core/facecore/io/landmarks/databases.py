@@ -45,13 +45,16 @@ _BU_OUTLINES = {
 
 def read_lm3(path: Path) -> list[Specimen]:
     """Bosphorus: a count, then a line with a name and a line with a position for each point that is seen."""
-    counted = re.compile(r"(?i)(\d+)\s+landmarks\b")
     lines = [(n, line) for n, line in read_lines(path) if not line.startswith("#") and line.strip(";")]
-    lines = list(dropwhile(lambda line: not counted.match(line[1]), lines))
-    if not (lines and (count := counted.match(lines[0][1]))):
-        raise FaceError("is not a Bosphorus landmark file: no line counts its landmarks")
-    check_points(int(count[1]))
-    check_promise(2 * int(count[1]), len(lines) - 1, "lines of names and positions")
+    # Free text may stand above the count, so it is the last line above the first name and position.
+    first = next((at for at, (_, line) in enumerate(lines) if _is_position(line)), 0)
+    lines = lines[first - 2 :] if first >= 2 else []
+    if not (lines and (count := re.match(r"\d{1,18}\b", lines[0][1]))):
+        raise FaceError(
+            "is cut off or is not a Bosphorus landmark file: no count stands above its first point"
+        )
+    check_points(int(count[0]))
+    check_promise(2 * int(count[0]), len(lines) - 1, "lines of names and positions")
     names = [" ".join(_words(line)) for _, line in lines[1::2]]
     places = [parse_position(_words(line), f"line {number}") for number, line in lines[2::2]]
     handedness = _handedness({_BOSPHORUS.get(name.lower(), ""): place for name, place in zip(names, places)})
@@ -59,6 +62,12 @@ def read_lm3(path: Path) -> list[Specimen]:
         names = list(map(_mirrored, names))
     known = {own: name for own, name in _BOSPHORUS.items() if handedness or not name.endswith(("_l", "_r"))}
     return [Specimen.of((known.get(name.lower(), name), Point(place)) for name, place in zip(names, places))]
+
+
+def _is_position(line: str) -> bool:
+    return len(words := _words(line)) > 1 and all(
+        re.fullmatch(r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?", w) for w in words
+    )
 
 
 def _handedness(points: dict[str, Position]) -> int:

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from facecore.io.causes import unreadable
+from facecore.io.causes import naming
 
 Space: TypeAlias = Literal["LPS", "RAS"]
 
@@ -16,11 +16,8 @@ _STL_HEADER_BYTES = 80
 def scan_space(scan_path: str | Path) -> Space | None:
     """The system that Slicer reads from a PLY, STL, OBJ or VTK header, or None if it is untagged."""
     path = Path(scan_path)
-    try:
-        with path.open("rb") as file:
-            comment = _comment(file.read(_HEAD_BYTES), path.suffix.lower())
-    except OSError as error:
-        raise unreadable(path, error) from error
+    with naming(path), path.open("rb") as file:
+        comment = _comment(file.read(_HEAD_BYTES), path.suffix.lower())
     if b"SPACE=RAS" in comment:
         return "RAS"
     return "LPS" if b"SPACE=LPS" in comment else None

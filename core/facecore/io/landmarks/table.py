@@ -20,12 +20,12 @@ ALIASES = {
 }
 _COLUMNS = ("name", *AXES, "source", "author", "time", "uncertainty_mm", "seen")
 _SOURCES = {source.value: source for source in Source}
-_MISSING = {"", "na", "n/a", "#n/a", "nan"}
+MISSING = {"", "na", "n/a", "#n/a", "nan"}
 
 
 def read_csv(path: Path) -> list[Specimen]:
     scans: defaultdict[str, list[Row]] = defaultdict(list)
-    for row in read_table(path, AXES, optional=(*_COLUMNS, "file"), aliases=ALIASES, headless=_columns_of):
+    for row in read_table(path, AXES, optional=(*_COLUMNS, "file"), aliases=ALIASES, headless=bare_columns):
         (rows := scans[row["file"]]).append(row)
         check_points(len(rows))
         if "" in scans and len(scans) > 1:
@@ -33,20 +33,20 @@ def read_csv(path: Path) -> list[Specimen]:
     return [Specimen.of(((row["name"], _point(row)) for row in rows), name) for name, rows in scans.items()]
 
 
-def _columns_of(first_row: Sequence[str]) -> Sequence[str]:
-    """The columns of a table with no header, if they can only be x,y,z or name,x,y,z."""
+def bare_columns(first_row: Sequence[str], axes: Sequence[str] = AXES) -> Sequence[str]:
+    """The columns of a table with no header, if they can only be the axes, with or without a name before."""
     numeric = [is_number(cell.replace(",", ".").encode()) for cell in first_row]
-    if numeric == [True] * 3:
-        return AXES
-    # Four numbers could as well be x,y,z and something else, unless the first starts a count.
-    if numeric[1:] == [True] * 3 and (not numeric[0] or first_row[0] in ("0", "1")):
-        return ("name", *AXES)
+    if numeric == [True] * len(axes):
+        return axes
+    # One number more could as well stand after the axes, unless the first starts a count.
+    if numeric[1:] == [True] * len(axes) and (not numeric[0] or first_row[0] in ("0", "1")):
+        return ("name", *axes)
     return ()
 
 
 def position_in(row: Row) -> Position | None:
     """The row's x, y and z, or None if all three are blank."""
-    blank = [axis for axis in AXES if row[axis].lower() in _MISSING]
+    blank = [axis for axis in AXES if row[axis].lower() in MISSING]
     if len(blank) == len(AXES):
         return None
     if blank:
@@ -60,7 +60,7 @@ def _point(row: Row) -> Point:
         _SOURCES.get(row["source"].lower(), Source.IMPORTED),
         row["author"],
         row["time"],
-        None if row["uncertainty_mm"].lower() in _MISSING else row.number("uncertainty_mm"),
+        None if row["uncertainty_mm"].lower() in MISSING else row.number("uncertainty_mm"),
         seen=row["seen"].lower() not in ("no", "false", "0"),
     )
 
