@@ -23,7 +23,7 @@ from facecore.pose.template import SPACING_MM, Template
 
 NOSE_RADIUS_MM, FACE_RADIUS_MM, HOLD_RADIUS_MM = 30.0, 90.0, 11.0
 FINE_MM = 2.5
-MOST_SITES, SPINS, REFINED = 1500, 12, 60
+MOST_SITES, SPINS, REFINED = 500, 12, 60
 ROUGH_MM, CLOSE_MM = 4.0, 2.0  # the gap at which a point counts neither for a template nor against it
 NOSE_ICP = IcpSettings(first_tolerance_mm=5, last_tolerance_mm=2, steps=8)
 STARTS, APART_MM = 5, 15.0
@@ -107,8 +107,9 @@ def _templates(template: Template) -> _Templates:
     skin = sample_skin(template.model, 2.0, (0, 0), {Region.FACE: 1, Region.EYE: 1})
     face, from_tip = Cloud(skin.points, skin.normals), np.linalg.norm(skin.points, axis=1)
     tip = face[np.argsort(from_tip)[: np.sum(from_tip < HOLD_RADIUS_MM)]]
+    coarse = template.target.cloud[template.skin.region != Region.HEAD]  # every point costs a whole grid
     return _Templates(
         nose=Patch.cut_from(face, NOSE_RADIUS_MM, 3.0),
         holds=tip[spaced_out(tip.points, 0.7 * HOLD_RADIUS_MM)],
-        face=Patch.cut_from(face, FACE_RADIUS_MM, SPACING_MM),
+        face=Patch.cut_from(coarse, FACE_RADIUS_MM, SPACING_MM),
     )
