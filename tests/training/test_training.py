@@ -20,6 +20,7 @@ from facecore.project.entry import Entry
 from facecore.project.examples import annotated
 from facecore.project.training import every_learner, train
 from facecore.training.learners import MORPHABLE, ROBUST_PCA
+from facecore.training.pca import principal_axes, principal_components
 from faces import planted, trained
 
 
@@ -83,6 +84,20 @@ def test_slips_are_named_and_left_out_and_short_sets_train_what_they_can():
     assert np.linalg.norm(wings[0] - wings[1]) < 2
     with pytest.raises(FaceError, match="has no morphable section: retrain"):
         Settings(result.model).for_method(METHODS["morphable-1"])
+
+
+def test_principal_axes_are_those_of_the_singular_value_decomposition():
+    rows = np.random.default_rng(0).normal(size=(6, 40))
+    rows -= rows.mean(axis=0)
+    (mixture, lengths), (_, expected, directions) = principal_axes(rows), np.linalg.svd(rows)
+    assert lengths == pytest.approx(expected[:5])
+    assert np.abs(mixture @ rows @ directions[:5].T) == pytest.approx(np.diag(lengths))
+
+
+def test_a_scan_is_as_novel_as_it_is_far_from_two_copies_of_another():
+    rows = np.array([[1.0, 0], [1, 0], [-2, 0]])
+    quality = principal_components(rows, np.array(list("abc")), most=5).quality
+    assert quality.novelty == pytest.approx([0, 0, 3], abs=1e-6)
 
 
 def test_too_few_scans_are_refused():

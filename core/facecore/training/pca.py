@@ -11,6 +11,17 @@ from facecore.geometry.transforms import procrustes, transform
 
 FOLDS, RANDOM_FACES, PLOTTED_MODES, MOST_SIZES = 5, 200, 10, 30
 OUTLIER_DEVIATIONS = 5.0
+FAINTEST = 1e-3  # of the leading mode's length: what is shorter is only rounding
+
+
+def principal_axes(rows: Array) -> tuple[Array, Array]:
+    """Plain PCA of a few long, centred rows: an orthonormal `mixture`, and the length of each mode.
+
+    The modes are `mixture @ rows`, the longest first. Directions that the rows do not span are left out.
+    """
+    powers, axes = np.linalg.eigh((rows @ rows.T).astype(float))
+    kept = np.flatnonzero(powers > FAINTEST**2 * powers[-1])[::-1]
+    return axes.T[kept], np.sqrt(powers[kept])
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,14 +60,13 @@ def principal_components(
     """
     faces = len(names) * copies
     # All the rest needs only the rows' inner products, so a few coordinates stand in for the vertices.
-    powers, axes = np.linalg.eigh((rows @ rows.T).astype(float))
-    coordinates = axes * np.sqrt(powers.clip(0))
+    axes, lengths = principal_axes(rows)
+    coordinates = axes.T * lengths
     weights = np.sqrt(np.repeat([share / (faces - 1), 1 - share], [faces, len(rows) - faces]))
-    mixture, deviations, directions = np.linalg.svd(coordinates * weights[:, None])
+    mixture, deviations = principal_axes(coordinates * weights[:, None])
+    directions = mixture * weights @ coordinates / deviations[:, None]
     explained = np.cumsum(deviations**2) / np.sum(deviations**2)
-    count = min(
-        most, int(np.searchsorted(explained, variance)) + 1, int(np.sum(deviations > 1e-3 * deviations[0]))
-    )
+    count = min(most, int(np.searchsorted(explained, variance)) + 1, len(deviations))
 
     sizes = np.unique(np.geomspace(1, count, MOST_SIZES).round().astype(int))
     misses = _left_out(coordinates, weights, len(names), faces, sizes)
@@ -75,7 +85,7 @@ def principal_components(
         novelty=novelty,
         outliers=novelty > usual + OUTLIER_DEVIATIONS * spread,
     )
-    return Components(mixture[:, :count].T * weights, quality)
+    return Components(mixture[:count] * weights, quality)
 
 
 def _left_out(coordinates: Array, weights: Array, scans: int, faces: int, sizes: Array) -> Array:
@@ -86,10 +96,10 @@ def _left_out(coordinates: Array, weights: Array, scans: int, faces: int, sizes:
         mean = coordinates[kept].mean(axis=0)
         learned = np.vstack([coordinates[kept] - mean, coordinates[faces:]])
         learned *= np.concatenate([weights[kept], weights[faces:]])[:, None]
-        _, deviations, directions = np.linalg.svd(learned, full_matrices=False)
+        mixture, deviations = principal_axes(learned)
         offsets = coordinates[fold] - mean
-        caught = np.cumsum((offsets @ directions[deviations > 1e-3 * deviations[0]].T) ** 2, axis=1)
-        caught = caught[:, np.minimum(sizes, caught.shape[1]) - 1]
+        along = offsets @ learned.T @ mixture.T / deviations.clip(1e-9)  # copies of one scan span nothing
+        caught = along**2 @ (np.arange(len(deviations))[:, None] < sizes)
         misses[fold] = np.sqrt((np.sum(offsets**2, axis=1, keepdims=True) - caught).clip(0))
     return misses
 
