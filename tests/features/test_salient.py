@@ -196,7 +196,7 @@ def test_runs_share_descriptions_until_a_threshold_changes():
 
 
 @pytest.mark.parametrize(
-    "setting", [{"ratio": 0}, {"field": "mean"}, {"coverage": 2}, {"points": "many"}], ids=str
+    "setting", [{"ratio": 0}, {"field": "mean"}, {"coverage": 2}, {"points": 2.5}], ids=str
 )
 def test_a_bad_setting_is_named(setting):
     with pytest.raises(FaceError, match=next(iter(setting))):

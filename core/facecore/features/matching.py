@@ -26,9 +26,14 @@ class Matches:
 
 def match_by_angle(first: Array, second: Array, ratio: float) -> Matches:
     """Give unit descriptors their nearest partners, if the angle is under `ratio` times that to the next."""
-    if len(second) < 2:
+    return match_by_cosine(second @ first.T, ratio)
+
+
+def match_by_cosine(cosines: Array, ratio: float) -> Matches:
+    """The same, from the table of (second, first) cosines, which takes nearly all of the time."""
+    if len(cosines) < 2:
         return Matches(np.empty(0, int), np.empty(0, int), np.empty(0))
-    return Matches(*_clear_winners(second @ first.T, ratio))
+    return Matches(*_clear_winners(cosines, ratio))
 
 
 @kernel

@@ -69,20 +69,25 @@ def _draped(flat: Array, points: Array, normals: Array) -> Array:
 def point_rows(features: SalientFeatures, flags: PointFlags) -> Iterator[tuple[str | float | None, ...]]:
     """For `POINT_COLUMNS`. Points count from 1, and x, y and z are in the frame and unit of the file."""
     points = features.points
+    numbers = np.column_stack(
+        [
+            points.scales,
+            points.strengths,
+            flags.values,
+            points.border_distances,
+            points.spike_heights,
+            points.coverages,
+        ]
+    )
+    cells = np.where(np.isfinite(numbers), numbers.round(4), np.array(None)).tolist()
     for i, position in enumerate((points.positions / features.surface.mm_per_unit).tolist()):
-        found = str(points.fields[i]), *_rounded(points.scales[i], points.strengths[i])
-        verdict = str(flags.flags[i]), *_rounded(flags.values[i]), flags.reason(i)
-        measured = _rounded(points.border_distances[i], points.spike_heights[i], points.coverages[i])
-        yield i + 1, *position, *found, *verdict, *measured
+        scale, strength, value, *measured = cells[i]
+        found = str(points.fields[i]), scale, strength
+        yield i + 1, *position, *found, str(flags.flags[i]), value, flags.reason(i), *measured
 
 
-def descriptor_rows(features: SalientFeatures) -> Iterator[tuple[float, ...]]:
+def descriptor_rows(features: SalientFeatures) -> Array:
     """For `DESCRIPTOR_COLUMNS`: a row for each orientation of each point."""
     daisies = features.daisies
-    table = np.hstack([daisies.frames[:, 0], daisies.frames[:, 2], daisies.descriptors]).round(6)
-    for row in np.argsort(daisies.owners, kind="stable"):
-        yield int(daisies.owners[row]) + 1, *table[row].tolist()
-
-
-def _rounded(*values: float) -> list[float | None]:
-    return [round(float(value), 4) if np.isfinite(value) else None for value in values]
+    parts = daisies.owners + 1, daisies.frames[:, 0], daisies.frames[:, 2], daisies.descriptors
+    return np.column_stack(parts).round(6)[np.argsort(daisies.owners, kind="stable")]

@@ -1,12 +1,12 @@
 """Which salient points to keep, and why not the others. Nothing here looks at the surface again."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
 
 from facecore.arrays import Array
-from facecore.errors import FaceError
+from facecore.features.ranges import check_settings
 from facecore.features.salient import FIELDS, SalientPoints
 
 
@@ -35,12 +35,7 @@ class PointThresholds:
     points: int = 100  # the most that are kept of each field
 
     def __post_init__(self) -> None:
-        for name in (each.name for each in fields(PointThresholds)):
-            value = getattr(self, name)
-            if not isinstance(value, int | float) or not 0 <= value < np.inf:
-                raise FaceError(f"{name} must be a number of at least 0, not {value!r}")
-        if self.coverage > 1:
-            raise FaceError(f"coverage is a share from 0 to 1, not {self.coverage!r}")
+        check_settings(self, PointThresholds, {"coverage": (0, 1)})
 
 
 @dataclass(frozen=True, eq=False)

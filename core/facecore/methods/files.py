@@ -13,13 +13,13 @@ from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_ty
 import numpy as np
 
 from facecore.errors import BadFileError, FaceError
+from facecore.features.ranges import KIND_WORDS
 from facecore.io.atomic import replacing
 from facecore.io.causes import unreadable
 from facecore.methods import METHODS, Method
 
 SUFFIX, RUN = ".toml", "run"
 MOST_BYTES = 100_000
-_WORDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}
 
 
 class Setting(NamedTuple):
@@ -147,7 +147,7 @@ def _words(kind: Any) -> str:
         return f"a list, each {_words(parts[0])}" if parts else "a list"
     if origin is Literal or (isinstance(kind, type) and issubclass(kind, Enum)):
         return f"one of {', '.join(map(_written, parts or kind))}"
-    return _WORDS.get(kind, "set from Python")
+    return KIND_WORDS.get(kind, "set from Python")
 
 
 def _written(value: object) -> str:

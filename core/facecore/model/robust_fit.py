@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial import KDTree
-from scipy.stats import norm
 
 from facecore.arrays import Array
 from facecore.geometry.cloud import thin
-from facecore.geometry.transforms import scaling, transform
+from facecore.geometry.transforms import transform
 from facecore.model.contact import Contact, normals_of
 from facecore.model.face import FINE_MM, UNKNOWN_SIZE_SPREAD, FaceFit, skins_of
 from facecore.model.fit import Estimate, descend
@@ -31,7 +30,9 @@ class Mixture:
 
     def update(self, gaps: Array) -> Array:
         """One round of EM. Gives each gap's probability of being an inlier."""
-        inlier = self.share * norm.pdf(gaps, scale=self.deviation)
+        inlier = (
+            self.share * np.exp(-((gaps / self.deviation) ** 2) / 2) / (np.sqrt(2 * np.pi) * self.deviation)
+        )
         weights = inlier / (inlier + (1 - self.share) / (2 * REACH_MM))
         if (total := weights.sum()) > 1:
             self.deviation = max(float(np.sqrt(weights @ gaps**2 / total)), LEAST_DEVIATION_MM)
@@ -59,10 +60,10 @@ class ClosestPoints:
         return Contact(surface, normals, gaps, inlying, seen), DEPENDENCE * self._mixture.deviation
 
 
-def fit_robustly(upright: Scan, model: ShapeModel, *, size: float = 1.0, size_known: bool = True) -> FaceFit:
+def fit_robustly(upright: Scan, model: ShapeModel, *, size_known: bool = True) -> FaceFit:
     (rough_skin, fine_skin), pairs = skins_of(model), ClosestPoints(upright, FINE_MM)
     spread = model.size_spread if size_known else UNKNOWN_SIZE_SPREAD
-    start = Estimate(scaling(1 / size), np.zeros(0), np.zeros(0))
+    start = Estimate(np.eye(4), np.zeros(0), np.zeros(0))
     rough = descend(rough_skin, lambda _, *at: pairs.contact(rough_skin, *at), start, ROUGH_STEPS, spread)
     fine = descend(
         fine_skin, lambda _, *at: pairs.contact(fine_skin, *at), rough.estimate, FINE_STEPS, spread

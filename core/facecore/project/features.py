@@ -1,14 +1,18 @@
 """Salient points, descriptors, curves and their flags, as tables."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
+
+import numpy as np
 
 from facecore.errors import BadFileError, FaceError
 from facecore.features import point_evidence
 from facecore.features.point_flags import flag_points
 from facecore.features.radial import inspection
 from facecore.features.salient import SalientFeatures
+from facecore.io.atomic import replacing
 from facecore.io.tables import Cell, write_table
 from facecore.methods import METHODS
 from facecore.methods.files import load_method
@@ -58,7 +62,8 @@ def write_features(entries: Sequence[Entry], runs: Runs, batch: Batch, folder: P
         files = {name: paths[name][analysis.entry] for name in TABLES}
         for name, file in files.items():
             _check_replaceable(file, TABLES[name])
-        tables = salient_tables(features_of(analysis.subject), runs.salient)
+        features = features_of(analysis.subject)
+        tables = {"points": used_point_rows(features, runs.salient), "curves": (), "curve-points": ()}
         if analysis.pose.matrix is None:
             batch.observer.no_face(
                 analysis.entry, f"has points but no curves ({analysis.pose.verdict.reason})"
@@ -66,23 +71,25 @@ def write_features(entries: Sequence[Entry], runs: Runs, batch: Batch, folder: P
         else:
             seen = runs.radial.inspect(runs.radial.preprocess(analysis.subject))
             tables |= {"curves": seen.curve_rows(), "curve-points": seen.point_rows()}
-        for name, file in files.items():  # an empty table too, or an earlier export's would stay
-            write_table(file, TABLES[name], tables.get(name, ()))
+        for name, rows in tables.items():  # an empty table too, or an earlier export's would stay
+            write_table(files[name], TABLES[name], rows)
+        _write_descriptors(files["descriptors"], features, runs.salient)
 
     return len(batch.successes("Finding features", write, entries))
 
 
-def salient_tables(features: SalientFeatures, run: SalientMatching) -> dict[str, Rows]:
+def used_point_rows(features: SalientFeatures, run: SalientMatching) -> Rows:
     """Of the curvatures that the run uses."""
-    used = {number for number, field in enumerate(features.points.fields, 1) if field in run.fields}
+    rows = point_evidence.point_rows(features, flag_points(features.points, run))
+    return compress(rows, np.isin(features.points.fields, run.fields))
 
-    def of_used(rows: Rows) -> Iterator[Sequence[Cell]]:
-        return (row for row in rows if row[0] in used)
 
-    return {
-        "points": of_used(point_evidence.point_rows(features, flag_points(features.points, run))),
-        "descriptors": of_used(point_evidence.descriptor_rows(features)),
-    }
+def _write_descriptors(path: Path, features: SalientFeatures, run: SalientMatching) -> None:
+    """Some 200,000 numbers, which `write_table` would take longer to write than they took to find."""
+    rows = point_evidence.descriptor_rows(features)
+    used = np.isin(features.points.fields, run.fields)[rows[:, 0].astype(int) - 1]
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        np.savetxt(file, rows[used], "%g", ",", "\r\n", ",".join(TABLES["descriptors"]), comments="")
 
 
 def _check_replaceable(path: Path, columns: Sequence[str]) -> None:

@@ -1,20 +1,17 @@
 """The plain settings of a run, and what they make of curves."""
 
-from dataclasses import dataclass, fields
-from numbers import Integral, Real
+from dataclasses import dataclass
 
 import numpy as np
 
 from facecore.arrays import Array
-from facecore.errors import FaceError
 from facecore.features.radial.curves import cut
 from facecore.features.radial.pairing import closest_share, curve_distances
 from facecore.features.radial.quality import Thresholds, kept
+from facecore.features.ranges import check_settings
 from facecore.methods.radial.face import Face
 
-# Any other number is 0 or more.
 RANGES = {"curves": (4, 360), "smoothing_mm": (0, 10), "share": (0.01, 1), "shortest_mm": (1, np.inf)}
-_KINDS = {bool: (bool, "true or false"), int: (Integral, "a whole number"), float: (Real, "a number")}
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +40,7 @@ class RadialSettings(Thresholds):
     mirror: bool = False  # whether the query's mirror image is compared too
 
     def __post_init__(self) -> None:
-        for field in fields(RadialSettings):
-            value, (kind, words) = getattr(self, field.name), _KINDS[type(field.default)]
-            low, high = RANGES.get(field.name, (0, np.inf))
-            if not issubclass(type(value), kind):
-                raise FaceError(f"the setting '{field.name}' must be {words}, not {value!r}")
-            if not low <= value <= high:
-                raise FaceError(f"the setting '{field.name}' must lie from {low} to {high}, not at {value}")
+        check_settings(self, RadialSettings, RANGES)
 
     def views(self, query: Face) -> list[Face]:
         return [query, query.mirrored] if self.mirror else [query]

@@ -8,8 +8,9 @@ import numpy as np
 
 from facecore.arrays import Array, NamedArrays
 from facecore.errors import FaceError
-from facecore.features.matching import Matches, match_by_angle
+from facecore.features.matching import Matches, match_by_cosine
 from facecore.features.point_flags import PointThresholds, flag_points
+from facecore.features.ranges import check_settings
 from facecore.features.salient import FIELDS, SalientFeatures, salient_features
 from facecore.features.salient_surface import PreparedSurface
 from facecore.geometry.ransac import Frames, ransac
@@ -38,6 +39,14 @@ class PointMatches:
     agree: Array  # (n,): whether each pair agrees with `motion`
     motion: Array | None  # 4×4, from the first face's mm to the second's; None if too few matches agree
 
+    def explanation(self, first: SalientFeatures, second: SalientFeatures) -> Explanation:
+        on_query = first.points.positions[self.first] / first.surface.mm_per_unit
+        on_other = second.points.positions[self.second] / second.surface.mm_per_unit
+        agreeing = "too few" if self.motion is None else self.agree.sum()
+        summary = f"Salient points that match: {len(self.first)}."
+        summary += f" Of these, {agreeing} agree with one rigid alignment." * bool(len(self.first))
+        return Explanation(summary, points=MatchedPoints(on_query, on_other, self.agree))
+
 
 @dataclass(frozen=True)
 class SalientMatching(PointThresholds):
@@ -49,8 +58,7 @@ class SalientMatching(PointThresholds):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not isinstance(self.ratio, int | float) or not 0 < self.ratio <= 1:
-            raise FaceError(f"ratio must be above 0 and at most 1, not {self.ratio!r}")
+        check_settings(self, SalientMatching, {"ratio": (0.01, 1)})
         if self.field not in ("both", *FIELDS):
             raise FaceError(f"field must be both, maximum or minimum, not {self.field!r}")
 
@@ -87,8 +95,10 @@ class SalientMatching(PointThresholds):
 
     def distance(self, query: NamedArrays, other: NamedArrays) -> float:
         """About 1 / (1 + matches). The mean angle of the matches breaks ties, and never outweighs a match."""
+        cosines = {field: other[field] @ query[field].T for field in self.fields}
         for ratio in self.ratio, np.inf:  # without a match, the nearest descriptors break the tie
-            angles = np.concatenate([_matches(query, other, field, ratio).angles for field in self.fields])
+            found = _matches(query, other, cosines, ratio).values()
+            angles = np.concatenate([each.angles for each in found])
             if len(angles):
                 count = len(angles) if ratio == self.ratio else 0
                 return float(1 / (1 + count - angles.sum() / len(angles) / np.pi))
@@ -96,9 +106,10 @@ class SalientMatching(PointThresholds):
 
     def match(self, first: SalientFeatures, second: SalientFeatures) -> PointMatches:
         """The matches that `distance` counts, and which of them agree with one rigid motion."""
-        descriptions = self.description(first), self.description(second)
+        query, other = self.description(first), self.description(second)
         kept = self._kept_daisies(first), self._kept_daisies(second)
-        found = {field: _matches(*descriptions, field, self.ratio) for field in self.fields}
+        cosines = {field: other[field] @ query[field].T for field in self.fields}
+        found = _matches(query, other, cosines, self.ratio)
         here = np.concatenate([kept[0][field][each.first] for field, each in found.items()])
         there = np.concatenate([kept[1][field][each.second] for field, each in found.items()])
         fits = ransac(_frames(first, here), _frames(second, there), np.random.default_rng(0))
@@ -113,16 +124,7 @@ class SalientMatching(PointThresholds):
 
     def explain(self, query: Subject, other: Subject) -> Explanation:
         first, second = features_of(query), features_of(other)
-        found = self.match(first, second)
-        return Explanation(
-            f"Salient points that match: {len(found.first)}. "
-            f"Of these, {found.agree.sum()} agree with one rigid alignment.",
-            points=MatchedPoints(
-                first.points.positions[found.first] / query.mm_per_unit,
-                second.points.positions[found.second] / other.mm_per_unit,
-                found.agree,
-            ),
-        )
+        return self.match(first, second).explanation(first, second)
 
     def _kept_daisies(self, features: SalientFeatures) -> dict[str, Array]:
         points, owners = features.points, features.daisies.owners
@@ -139,9 +141,13 @@ class SalientGallery:
         return np.array([self.run.distance(query, entry) for entry in self.descriptions])
 
 
-def _matches(query: NamedArrays, other: NamedArrays, field: str, ratio: float) -> Matches:
-    found = match_by_angle(query[field], other[field], ratio)
-    return found.one_to_one(query[f"{field} owners"], other[f"{field} owners"])
+def _matches(
+    query: NamedArrays, other: NamedArrays, cosines: NamedArrays, ratio: float
+) -> dict[str, Matches]:
+    return {
+        field: match_by_cosine(table, ratio).one_to_one(query[f"{field} owners"], other[f"{field} owners"])
+        for field, table in cosines.items()
+    }
 
 
 def _frames(features: SalientFeatures, daisies: Array) -> Frames:
