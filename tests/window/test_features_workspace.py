@@ -65,11 +65,12 @@ def test_points_are_linked_with_their_table_and_follow_the_thresholds(start, sca
     assert amount(page.histograms, DARK.accent) > 500 and amount(view, "white") > 50
     page.grid.scrollToTop()
     click_row(driver, page.grid, 2)
-    assert page.chosen == 3
+    third = [int(row["point"]) for row in rows if row["flag"] == "good"][2]
+    assert page.chosen == third > 3  # kept points come first, though stronger ones were thrown away
 
     QTest.keyClick(page.tuning.sliders["border_mm"], Qt.Key.Key_End)
     settle(driver)
-    assert page.grid.row["point"] == 3
+    assert page.grid.row["point"] == third
     press(driver, "Esc")
     assert amount(view, VIOLET) > 1.1 * before
     for row in table(workspace, tmp_path):
@@ -77,6 +78,10 @@ def test_points_are_linked_with_their_table_and_follow_the_thresholds(start, sca
     page.switches["Flagged points"].click()
     settle(driver)
     assert amount(view, VIOLET) == 0
+    press(driver, "N", "Z", "Alt+2")
+    assert all(
+        view.rect().contains(*map(int, on_screen(view, line)[-1])) for line in workspace.curves.seen.lines()
+    )
 
 
 def test_layers_show_each_step_and_the_curvature_at_each_scale(start, scans):
@@ -183,6 +188,10 @@ def test_a_setting_is_saved_tried_and_exported(start, scans, tmp_path, monkeypat
     press(driver, "Ctrl+E")
     assert len(table(workspace, tmp_path)) == 12
     assert (tmp_path / "out/person0.curves.csv").read_text() == (tmp_path / "table.csv").read_text()
+    tuning.set("share", 0.5)
+    driver.close()
+    again = start().window.workspaces["Features"].bench.radial
+    assert again.method == replace(METHODS["radial-2"], curves=12, share=0.5)
 
 
 def test_pages_say_what_they_lack(start, tmp_path):

@@ -1,7 +1,7 @@
 """Lines between the salient points that two faces share."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QPointF
@@ -13,7 +13,6 @@ from facecore.methods.explanation import Explanation, MatchedPoints
 from facecore.methods.salient import PointMatches, SalientMatching
 from faceviewer.viewport.markers import paint_ring
 from faceviewer.viewport.view import Viewport
-from faceviewer.words import counted
 from faceviewer.workspaces.features.drawing import on_screen
 from faceviewer.workspaces.features.page import Bench, Page, show_pair
 from faceviewer.workspaces.features.study import Worked
@@ -38,16 +37,12 @@ class Matched:
     @classmethod
     def of(cls, first: SalientFeatures, second: SalientFeatures, run: SalientMatching) -> "Matched":
         found, distance = run.match(first, second), run.distance(*map(run.description, (first, second)))
-        points = MatchedPoints(
-            first.points.positions[found.first] / first.surface.mm_per_unit,
-            second.points.positions[found.second] / second.surface.mm_per_unit,
-            found.agree,
+        explanation = found.explanation(first, second)
+        assert explanation.points
+        summary = f"{explanation.summary} The faces' distance is {distance:.4f}."
+        return cls(
+            found, first.points.fields[found.first], explanation.points, replace(explanation, summary=summary)
         )
-        summary = (
-            f"{counted(len(found.first), 'match', 'matches')}, {found.agree.sum()} in agreement with"
-            f" one rigid alignment. The faces' distance is {distance:.4f}."
-        )
-        return cls(found, first.points.fields[found.first], points, Explanation(summary, points))
 
 
 class MatchesPage(Page):
@@ -89,11 +84,12 @@ class MatchesPage(Page):
         if not (self.matched and self.chosen):
             return ""
         found, match = self.matched.found, self.chosen - 1
+        verdict = f" They {'agree' if found.agree[match] else 'disagree'} with the rigid alignment."
         return (
             f"{self.matched.explanation.summary}\n\n"
             f"Points {found.first[match] + 1} and {found.second[match] + 1}"
             f" have descriptors {found.angles[match]:.3f} radians apart."
-            f" They {'agree' if found.agree[match] else 'disagree'} with the rigid alignment."
+            f"{'' if found.motion is None else verdict}"
         )
 
     def places(self, view: Viewport) -> Mapping[int, Array]:

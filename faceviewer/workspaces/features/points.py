@@ -17,7 +17,7 @@ from facecore.features.salient import FIELDS, SalientFeatures, reach_at
 from facecore.geometry.normals import unit_vectors
 from facecore.io import write_table
 from facecore.methods.salient import SalientMatching
-from facecore.project.features import salient_tables
+from facecore.project.features import used_point_rows
 from faceviewer.shell.theme import DARK
 from faceviewer.shell.widgets import choice
 from faceviewer.viewport.dots import CROSS, DOT, SQUARE, VIOLET, outline, paint_dot
@@ -90,7 +90,8 @@ class PointsPage(FacePage):
             return
         points, flags = found.features.points, found.flags
         fields, scales, values = points.fields.tolist(), points.scales.tolist(), flags.values.tolist()
-        rows = ((i + 1, fields[i], scales[i], flags.flags[i].value, values[i]) for i in found.used.tolist())
+        kept_first = found.used[np.argsort(~flags.kept[found.used], kind="stable")].tolist()
+        rows = ((i + 1, fields[i], scales[i], flags.flags[i].value, values[i]) for i in kept_first)
         kept = flags.kept[found.used].sum()
         self.list_rows(features, rows, f"{kept} of {len(found.used)} points are kept. {self.hint}")
 
@@ -153,7 +154,7 @@ class PointsPage(FacePage):
 
     def write(self, path: Path) -> None:
         if self.found:
-            write_table(path, POINT_COLUMNS, salient_tables(self.found.features, self.found.run)["points"])
+            write_table(path, POINT_COLUMNS, used_point_rows(self.found.features, self.found.run))
 
     def _on(self, found: Found) -> list[int]:
         """The points whose layers are switched on."""

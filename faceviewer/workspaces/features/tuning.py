@@ -1,14 +1,16 @@
 """Live controls for the settings of a run."""
 
+import json
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Generic, TypeVar, cast
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QCheckBox, QSlider, QWidget
 
-from facecore import METHODS
+from facecore import METHODS, FaceError
 from facecore.methods.radial.method import Radial
 from facecore.methods.salient import SalientMatching
 from faceviewer.shell.widgets import choice, column, form, label, row
@@ -52,7 +54,10 @@ RADIAL_SWITCHES = {"filtered": "Filter", "elastic": "Elastic", "mirror": "Mirror
 
 
 class Tuning(Generic[Run]):
-    """`method` is the truth: a value from a file stays exact, even where a slider cannot reach it."""
+    """`method` is the truth: a value from a file stays exact, even where a slider cannot reach it.
+
+    It is remembered from one session to the next, saved or not.
+    """
 
     def __init__(
         self,
@@ -60,9 +65,11 @@ class Tuning(Generic[Run]):
         run: str,
         knobs: Mapping[str, Knob],
         switches: Mapping[str, str],
+        preferences: QSettings,
         changed: Callable[[], object],
     ) -> None:
         self._knobs, self._changed = knobs, changed
+        self._preferences, self._key = preferences, f"features/{run}"
         self.runs = choice(runs, lambda _: self.use(self.runs.currentText()))
         self.sliders = {name: slider_of(round((k.high - k.low) / k.step)) for name, k in knobs.items()}
         self.switches = {name: QCheckBox(title) for name, title in switches.items()}
@@ -77,13 +84,25 @@ class Tuning(Generic[Run]):
             switch.clicked.connect(partial(self.set, name))
         boxes = [row(*self.switches.values())] if switches else []
         self.widget = column(form(rows), *boxes, self._summary, margin=0)
+        remembered = str(preferences.value(self._key))
         self.use(run)
+        with suppress(FaceError, TypeError, ValueError):  # there is none, or another version's
+            run, changes = json.loads(remembered)
+            if type(METHODS[run]) is type(self.method):
+                self.use(run, replace(cast(Run, METHODS[run]), **changes))
 
     def use(self, run: str, method: Run | None = None) -> None:
         """A run as it is registered, or a setting that starts from it."""
         self.run = run
         self.method: Run = method or cast(Run, METHODS[run])
+        if self.runs.findText(run) < 0:
+            self.runs.addItem(run)
         self.runs.setCurrentText(run)
+        changes = {
+            name: value for name, value in vars(self.method).items() if value != getattr(METHODS[run], name)
+        }
+        self._preferences.setValue(self._key, json.dumps([run, changes], default=str))
+        self._summary.setText(f"{self.method.summary}." + f" This differs from {run}." * bool(changes))
         self._show()
 
     def set(self, name: str, value: Any) -> None:
@@ -102,7 +121,6 @@ class Tuning(Generic[Run]):
             self._values[name].setText(knob.text.format(value))
         for name, switch in self.switches.items():
             switch.setChecked(getattr(self.method, name))
-        self._summary.setText(f"{self.method.summary}.")
         self._changed()
 
 

@@ -48,8 +48,12 @@ class FeaturesWorkspace(Workspace):
             PairView(context.theme),
             Study(context, self.redraw),
             Study(context, self.redraw),
-            Tuning[salient.SalientMatching](salient.RUNS, SALIENT_RUN, SALIENT_KNOBS, {}, self.redraw),
-            Tuning[Radial](radial.RUNS, RADIAL_RUN, RADIAL_KNOBS, RADIAL_SWITCHES, self.redraw),
+            Tuning[salient.SalientMatching](
+                salient.RUNS, SALIENT_RUN, SALIENT_KNOBS, {}, context.preferences, self.redraw
+            ),
+            Tuning[Radial](
+                radial.RUNS, RADIAL_RUN, RADIAL_KNOBS, RADIAL_SWITCHES, context.preferences, self.redraw
+            ),
             self.redraw,
         )
         self.views, self.surfaces = [bench.view, *bench.pair.views], Surfaces(bench)
@@ -167,8 +171,7 @@ class FeaturesWorkspace(Workspace):
 
     def _turn_page(self) -> None:
         front, bench = self.page, self.bench
-        if (view := front.views[0]).display and view.camera == view.display.home:
-            self._framed.pop(view, None)
+        self._framed.pop(front.views[0], None)  # a close-up on one page may show nothing of the next
         self.views = sorted(self.views, key=lambda view: view is not front.views[0])  # keys move the first
         self._stages.setCurrentWidget(bench.view if bench.view in front.views else bench.pair)
         self._panels.setCurrentWidget(front.panel)

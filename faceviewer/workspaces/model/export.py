@@ -6,7 +6,7 @@ from pathlib import Path
 from facecore import FaceError
 from facecore.project.analysis import Settings
 from facecore.project.batch import Batch
-from facecore.project.fitting import KINDS, fitting_method, write_fits
+from facecore.project.fitting import KINDS, TABLE, fitting_method, write_fits
 from facecore.training.parts import Part
 from faceviewer.shell import dialogs
 from faceviewer.shell.item import Item
@@ -38,6 +38,6 @@ def export_fits(context: Context, items: Sequence[Item], part: Part, settings: S
 
 
 def _may_write(context: Context, folder: Path) -> bool:
-    there = [name for name in (*KINDS, "coefficients.csv") if (folder / name).exists()]
+    there = [name for name in (*KINDS, TABLE) if (folder / name).exists()]
     question = f"{folder} has these already. Replace the table, and meshes of the same names?"
     return not there or dialogs.ask(context.window, question, ["Replace", "Cancel"], there) == "Replace"

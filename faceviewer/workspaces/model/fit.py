@@ -85,11 +85,10 @@ class FitPage(ScanPage[Played]):
         for plot in self.plots:
             plot.setFixedHeight(124)
         self.player.rows.addWidget(row(*self.plots))
+        self._findings = column(self.summary, form({**self.numbers}), label(OUTLIERS, "muted"), margin=0)
         self.controls = column(
             fields({"Show": self._layer, "Initialiser": self.init}),
-            self.summary,
-            form({**self.numbers}),
-            label(OUTLIERS, "muted"),
+            self._findings,
             None,
             button("Export the selected scans' fits…", partial(self.export, everything=False)),
             button("Export every scan's fit…", partial(self.export, everything=True)),
@@ -124,6 +123,7 @@ class FitPage(ScanPage[Played]):
             plot.setYRange(0, top)
             plot.getPlotItem().setVisible(bool(steps))
         self.summary.setText(self.content.remark if self.content else "")
+        self._findings.setVisible(bool(steps))
         self.player.set_frames([step.title for step in steps])
 
     def draw(self) -> None:
