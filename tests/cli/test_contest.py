@@ -18,11 +18,12 @@ from facecore.pose.protocol import Proposal
 from facecore.project.analysis import Analysis, Settings
 from facecore.project.contest.checks import estimate_yaw
 from facecore.project.contest.overlap import training_overlap
-from facecore.project.contest.sets import read_set
+from facecore.project.contest.sets import kind_for, read_set
 from facecore.project.entry import Entry
 from facecore.project.options import Options
 from faces import planted
 from faceviewer.cli import main
+from sitters import write_photo
 
 
 @dataclass(frozen=True)
@@ -169,6 +170,15 @@ def test_namesakes_in_the_queries_the_gallery_and_training_are_kept_apart(run):
         scans, {"t.ply": "another hash", "x.ply": scans.contents["gallery/g0.ply"]}
     )
     assert (people.endswith(": A, B."), files.endswith(": gallery/g0.ply.")) == (True, True)
+
+
+def test_a_folder_of_both_kinds_gives_the_kind_that_the_runs_accept(tmp_path):
+    for name in "queries/ann_1", "gallery/ann_2":
+        write_scan(tmp_path / f"{name}.ply", planted().scan)
+        write_photo(tmp_path / f"{name}_photo.png", 0)
+    for runs, suffix in (["photo"], "_photo.png"), (["photo-a", "fused"], ".ply"), ([], ".ply"):
+        found = read_set(tmp_path, Options(), Path("{person}_*"), kind_for(runs))
+        assert found.people == {f"ann_1{suffix}": "ann", f"ann_2{suffix}": "ann"}
 
 
 def test_it_trains_first_and_says_who_is_in_both_training_and_the_test(run):

@@ -99,3 +99,8 @@ def test_a_list_is_never_guessed_at(tmp_path, text, cause):
     (tmp_path / "list.txt").write_text(text)
     with pytest.raises(BadFileError, match=cause):
         listed_in(tmp_path / "list.txt", [("x/a.ply", 1), ("y/a.ply", 2)])
+
+
+def test_a_photograph_may_be_named_without_its_extension():
+    labels = Labels([("a", "Ann"), ("b.png", "Ben")])
+    assert [labels.person(name) for name in ("set/a.JPG", "b", "b.ply")] == ["Ann", "Ben", None]

@@ -7,6 +7,7 @@ import pytest
 
 from facecore.io import read_table
 from facecore.retrieval import notes, tables
+from facecore.retrieval.curves import CHARTS
 from facecore.retrieval.groups import BY_POSE, group_scores
 from facecore.retrieval.lists import Lists
 from facecore.retrieval.matrix import NOT_COMPARED, RAMP, Matrix
@@ -55,6 +56,19 @@ def test_the_headline_names_every_run_that_ties():
     queries, gallery, half = half_right(4)
     text = notes.headline(results_of(queries, gallery, half, half_right(4, right=1)[2], half, half))
     assert text.startswith("run-1, run-3 and run-4 share the best MAP")
+
+
+def test_a_curve_that_hides_another_is_named():
+    queries, gallery, half = half_right(4)
+    results = results_of(queries, gallery, half, half_right(4, right=1)[2], half)
+    assert notes.on_chart(results, CHARTS["CMC"](results)) == ["These lie on one another: run-1, run-3."]
+
+
+def test_results_on_photographs_speak_of_neither_scans_nor_poses(tmp_path):
+    queries, gallery, half = half_right(4)
+    results = results_of(queries, [*gallery[:3], "nobody"], half, kind="photographs")
+    write_report(tmp_path / "report.html", results, Record("Set", {}, tables.Table({}, [])))
+    assert not re.search(r"\b(scan|pose)", (tmp_path / "report.html").read_text("utf-8"), re.IGNORECASE)
 
 
 def posed():

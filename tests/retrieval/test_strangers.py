@@ -49,6 +49,19 @@ def test_single_unlabelled_scans_are_not_taken_for_repeats(people):
     assert strangers[Presence.KNOWN] < 12
 
 
+def test_a_persons_only_scan_need_not_match_as_well_as_the_best_of_several():
+    distances = np.array([1, 2, 6, 8, 9.0])  # three of the probe's own, then two others
+    names = ["a1", "a2", "a3", "b", "c"]
+    labels = Labels((name, name[0]) for name in ["a0", *names])
+    calibration = calibrate([ranked("a0", names, distances)] * 10, labels)
+    assert calibration.bounds == (4.5, 4.5)
+    verdicts = [
+        calibration.judge(ranked("new", ["b"], np.array([best])), alone=alone).presence
+        for best, alone in ((6, False), (6, True), (7.5, True))
+    ]
+    assert verdicts == [Presence.STRANGER, Presence.KNOWN, Presence.STRANGER]
+
+
 def test_a_tiny_gallery_and_a_failed_query_cannot_tell():
     assert verdicts(2, 2, 0.1, labelled=True) == [{Presence.UNSURE: 100}] * 2
     assert calibrate([]).judge(Ranking("query", ())).presence is Presence.UNSURE

@@ -16,7 +16,7 @@ MOST_NUMBERS = 8  # a column with more different numbers than this is cut into q
 
 
 def groupings(results: Results) -> list[str]:
-    posed = [BY_POSE] if any(run.poses for run in results.runs) else []
+    posed = [BY_POSE] if results.posed else []
     turned = [BY_YAW] if yaws(results) else []
     return list(dict.fromkeys([*posed, *turned, *results.columns]))
 

@@ -17,7 +17,7 @@ from facecore.retrieval.ranking import Ranking
 from facecore.retrieval.verification import DEFAULT_FAR, Pairs, check_far
 
 MEASURES = {"rr": "RR", "tier1": "Tier 1", "tier2": "Tier 2", "recall": "Recall", "map": "MAP"}
-NOTHING_TO_FIND = "no query's person has a scan in the gallery"
+NOTHING_TO_FIND = "there is nothing to find: the gallery has no other face of any query's person"
 
 
 @dataclass(frozen=True)

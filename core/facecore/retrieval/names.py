@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Generic, NamedTuple, TypeVar
 
 from facecore.io import SCAN_SUFFIXES, split_suffix
+from facecore.io.photos import PHOTO_SUFFIXES
 
 Value = TypeVar("Value")
 
@@ -13,7 +14,7 @@ Value = TypeVar("Value")
 class _Name(NamedTuple):
     written: str
     stem: str
-    suffix: str  # only that of a scan format counts as one
+    suffix: str  # only that of a scan or a photograph counts as one
     folders: list[str]  # from the inside out
 
     @classmethod
@@ -21,7 +22,7 @@ class _Name(NamedTuple):
         written = name.replace("\\", "/").removeprefix("./")
         file, *folders = unicodedata.normalize("NFC", written).casefold().split("/")[::-1]
         stem, suffix = split_suffix(file)
-        if suffix not in SCAN_SUFFIXES:
+        if suffix not in SCAN_SUFFIXES and suffix not in PHOTO_SUFFIXES:
             stem, suffix = file, ""
         return cls(written, stem, suffix, folders)
 

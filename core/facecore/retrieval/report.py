@@ -49,6 +49,8 @@ def write_report(path: Path, results: Results, record: Record) -> None:
         notes=notes.notes(results),
         key=notes.key(results),
         on_groups=notes.on_groups,
+        on_chart=notes.on_chart,
+        on_queries=notes.on_queries(results),
         runs=tables.runs_table(results),
         charts=charts(results),
         styles=styles(results),

@@ -50,6 +50,11 @@ class Results:
     yaws: Mapping[str, float] = field(default_factory=dict)  # estimated, in degrees
     far: float = DEFAULT_FAR
     remarks: Sequence[str] = ()  # on the set and the model
+    kind: str = "scans"  # or photographs
+
+    @property
+    def posed(self) -> bool:
+        return any(run.poses for run in self.runs)
 
     @lazy
     def outcomes(self) -> dict[Run, Outcome]:

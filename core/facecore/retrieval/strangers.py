@@ -5,7 +5,7 @@ close the best of the others does, which is what a stranger would get.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import TypeVar
 
@@ -43,6 +43,7 @@ class Calibration:
     same: Array  # the probes' best distances to their own person
     other: Array  # and to anybody else
     labelled: bool  # whether labels told the two apart, or gaps in the lists did
+    every_own: Array = field(default_factory=lambda: np.empty(0))  # as `same`, but not only the best
 
     @property
     def bounds(self) -> tuple[float, float] | None:
@@ -58,10 +59,13 @@ class Calibration:
         # Without labels, the nearest "others" may be unnoticed repeats, and so bound nothing until their end.
         return closest - (middle - closest) / 2, middle if self.labelled else far
 
-    def judge(self, ranking: Ranking) -> Judgement:
+    def judge(self, ranking: Ranking, *, alone: bool = False) -> Judgement:
+        """`alone` says that the best match is its person's only scan, and so not the best of several."""
+        if alone and len(self.same) >= LEAST_SAMPLES:
+            return replace(self, same=self.every_own).judge(ranking)
         best = ranking.matches[0].distance if ranking.matches else np.inf
         if not np.isfinite(best):
-            return Judgement(Presence.UNSURE, "the query could not be compared with any scan")
+            return Judgement(Presence.UNSURE, "the query could not be compared with any of the gallery")
         if (bounds := self.bounds) is None:
             return Judgement(Presence.UNSURE, "this gallery is too small to show how close strangers come")
         if best < bounds[0]:
@@ -70,15 +74,15 @@ class Calibration:
         if best > bounds[1]:
             return Judgement(
                 Presence.STRANGER,
-                "even the best match is farther than one person's scans lie apart here"
+                "even the best match is farther than true matches are in this gallery"
                 if repeats
                 else "even the best match is no closer than different people are here",
             )
         return Judgement(
             Presence.UNSURE,
-            "both one person's scans and different people come this close here"
+            "both true matches and different people come this close here"
             if repeats
-            else "too few people are known to have two scans here to show how close a true match comes",
+            else "too few people are known to be here twice to show how close a true match comes",
         )
 
 
@@ -92,25 +96,25 @@ def calibrate(rankings: Iterable[Ranking], labels: Labels | None = None) -> Cali
     rankings = list(rankings)
     lists = [np.array([m.distance for m in r.matches if np.isfinite(m.distance)]) for r in rankings]
     if labels:
-        pairs = np.array([_by_labels(ranking, labels) for ranking in rankings]).reshape(-1, 2)
-        same, other = (side[np.isfinite(side)] for side in pairs.T)
+        sides = [_by_labels(ranking, labels) for ranking in rankings]
+        same, other = (np.array([pair[side][0] for pair in sides if pair[side]]) for side in (0, 1))
         if len(other) >= LEAST_SAMPLES:
-            return Calibration(same, other, labelled=True)
+            return Calibration(same, other, True, np.concatenate([own for own, _ in sides]))
     lists = [distances for distances in lists if len(distances) > TAIL + 1]
-    repeated = [(d[0], d[own]) for d in lists if (own := _before_the_gap(d))]
+    repeated = [(d[:own], d[own]) for d in lists if (own := _before_the_gap(d))]
     if len(repeated) >= max(LEAST_SAMPLES, LEAST_WITH_REPEATS * len(lists)):
-        same, other = np.transpose(repeated)
-        return Calibration(same, other, labelled=False)
+        same, other = np.transpose([(own[0], nearest) for own, nearest in repeated])
+        return Calibration(same, other, False, np.concatenate([own for own, _ in repeated]))
     return Calibration(np.empty(0), np.array([distances[0] for distances in lists]), labelled=False)
 
 
-def _by_labels(ranking: Ranking, labels: Labels) -> tuple[float, float]:
-    """The best distance to the probe's own person and to another; NaN where there is none."""
+def _by_labels(ranking: Ranking, labels: Labels) -> tuple[list[float], list[float]]:
+    """The distances to the probe's own person, and to the others who are labelled."""
     who = labels.person(ranking.query)
-    people = [(labels.person(name), distance) for name, distance in ranking.matches] if who else []
+    people = [(labels.person(name), d) for name, d in ranking.matches if who and np.isfinite(d)]
     return (
-        next((distance for person, distance in people if person == who), np.nan),
-        next((distance for person, distance in people if person not in (who, None)), np.nan),
+        [distance for person, distance in people if person == who],
+        [distance for person, distance in people if person not in (who, None)],
     )
 
 

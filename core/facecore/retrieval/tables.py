@@ -73,10 +73,14 @@ def shown(value: Value) -> tuple[str, str]:
 def runs_table(results: Results) -> Table:
     """As the paper's Table 2, with more columns."""
     titles = {"run": "Run", **MEASURES, "verification": f"VR at {percent(results.far)}"}
-    return Table(
-        titles | {"poses_right": "Poses right", "seconds": "Time"},
-        [_run_row(results, run) for run in results.runs],
-    )
+    titles |= {"poses_right": "Poses right", "seconds": "Time"}
+    return _without_blank_columns(titles, [_run_row(results, run) for run in results.runs])
+
+
+def _without_blank_columns(titles: Mapping[str, str], rows: Sequence[Mapping[str, Value]]) -> Table:
+    """Photographs and other programs' lists have no poses, for instance."""
+    filled = [name for name in titles if not rows or any(row[name] is not None for row in rows)]
+    return Table({name: titles[name] for name in filled}, rows)
 
 
 def _run_row(results: Results, run: Run) -> dict[str, Value]:
@@ -102,7 +106,7 @@ def queries_table(results: Results, runs: Iterable[Run]) -> Table:
     titles = {"query": "Query", "pose_right": "Pose right", "class_size": "Class size"}
     titles |= {"class_poses_right": "Class poses right", "tier1": "Tier 1", "tier2": "Tier 2", "ap": "AP"}
     titles |= {"first_right": "First right", "yaw": "Yaw, °"}
-    return Table(titles, [row for run in runs for row in _query_rows(results, run)])
+    return _without_blank_columns(titles, [row for run in runs for row in _query_rows(results, run)])
 
 
 def _query_rows(results: Results, run: Run) -> Iterator[dict[str, Value]]:

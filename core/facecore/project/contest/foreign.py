@@ -37,7 +37,7 @@ def _load(path: Path, name: str, scans: LabelledSet) -> Run:
         for query in (entry.name for entry in scans.queries):
             matches = [Match(as_match(n), d) for n, d in given[query].matches] if query in given else []
             if len(dict(matches)) < len(matches):
-                raise BadFileError(path, f"ranks a scan twice for {query}")
+                raise BadFileError(path, f"ranks one file twice for {query}")
             yield Ranking(query, tuple(match for match in matches if match.name != query))
 
     lists = Lists.of(renamed(), (entry.name for entry in scans.gallery))
@@ -54,7 +54,7 @@ def _finder(path: Path, entries: Sequence[Entry], part: str) -> Callable[[str], 
         options = by_name.matching(name), by_path.matching(name)
         if only := next((names[0] for names in options if len(names) == 1), None):
             return only
-        where = "could be any of several scans in" if any(options) else "is not in"
+        where = "could be any of several files in" if any(options) else "is not in"
         raise BadFileError(path, f"{name} {where} the set's {part}")
 
     return find

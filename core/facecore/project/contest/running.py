@@ -15,7 +15,7 @@ from facecore.project.analysis import Settings
 from facecore.project.batch import Batch, Observer
 from facecore.project.contest.checks import check_pose, estimate_yaw
 from facecore.project.contest.overlap import copies, training_overlap
-from facecore.project.contest.sets import LabelledSet
+from facecore.project.contest.sets import LabelledSet, accepted_by
 from facecore.project.entry import Entry
 from facecore.project.search import Index
 from facecore.retrieval.groups import BY_YAW
@@ -32,6 +32,11 @@ def obstacle(name: str, settings: Settings) -> str:
     except FaceError as error:
         return str(error)
     return ""
+
+
+def needs_training(name: str, settings: Settings) -> bool:
+    """Whether the `obstacle` is the model, and not a method that cannot be loaded."""
+    return bool(accepted_by(name) and obstacle(name, settings))
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +80,7 @@ class Contest:
             yaws,
             far,
             [*self.remarks, *training_overlap(scans, self.batch.settings.model.trained_on), *copies(scans)],
+            scans.kind,
         )
 
     def _run(self, name: str, method: Method) -> Run:

@@ -12,7 +12,8 @@ from facecore.io.causes import unreadable
 from facecore.io.photos import find_photos, is_photo
 from facecore.memo import lazy
 from facecore.methods import METHODS
-from facecore.project.entry import Entry
+from facecore.methods.protocol import Kind
+from facecore.project.entry import Entry, find_entries
 from facecore.project.options import Options
 from facecore.retrieval.labels import PERSON, Labels
 from facecore.retrieval.measures import NOTHING_TO_FIND
@@ -69,7 +70,7 @@ class LabelledSet:
 
     @property
     def kind(self) -> str:
-        return "photographs" if self.gallery and is_photo(self.gallery[0].path) else "scans"
+        return self.gallery[0].kind if self.gallery else "scans"
 
     def check(self, runs: int = 1) -> None:
         """Refuse, before any work is done, what could not be scored."""
@@ -88,7 +89,7 @@ class LabelledSet:
 
 def runs_for(kind: str, wanted: Iterable[str] | None = None) -> list[str]:
     """By default, all that accept this kind of input. `salient` stands for all of `salient-*`."""
-    fitting = [name for name in METHODS.names() if _accepts(name) in (kind, None)]
+    fitting = [name for name in METHODS.names() if accepted_by(name) in (kind, None)]
     chosen = fitting if wanted is None else []
     for word in (word.strip() for word in wanted or () if word.strip() not in ("", "none")):
         if not (named := [name for name in fitting if word in (name, family(name))]):
@@ -97,7 +98,14 @@ def runs_for(kind: str, wanted: Iterable[str] | None = None) -> list[str]:
     return list(dict.fromkeys(chosen))
 
 
-def _accepts(name: str) -> str | None:
+def kind_for(wanted: Iterable[str]) -> Kind:
+    """What to take from a folder that has both kinds: photographs, if only their runs are wanted."""
+    words = set(map(str.strip, wanted))
+    kinds = {accepted_by(name) for name in METHODS.names() if words & {name, family(name)}}
+    return "photographs" if kinds == {"photographs"} else "scans"
+
+
+def accepted_by(name: str) -> str | None:
     """None for a method that cannot be loaded: its run will say why."""
     try:
         return METHODS[name].accepts
@@ -105,23 +113,25 @@ def _accepts(name: str) -> str | None:
         return None
 
 
-def read_set(folder: Path, options: Options, labels_file: Path | None = None) -> LabelledSet:
+def read_set(
+    folder: Path, options: Options, labels_file: Path | None = None, preferred: Kind = "scans"
+) -> LabelledSet:
     """`queries/` and `gallery/` if it has both; otherwise all but `train/`, split as the labels say."""
     try:
         children = {child.name.casefold(): child for child in sorted(folder.iterdir())}
     except OSError as error:
         raise unreadable(folder, error) from error
     parts = {role: path for name, path in children.items() if (role := role_named(name)) and path.is_dir()}
-    every = (file.relative_to(folder).as_posix() for file in _files(folder))
+    every = (name for find in (find_scans, find_photos) for name in find(folder))
     labels = load_labels(labels_file or children.get("labels.csv", folder / "labels.csv"), every)
     train = parts.get(Role.ASIDE)
     if Role.QUERY in parts and Role.GALLERY in parts:
-        asked, known = (_files(parts[role]) for role in (Role.QUERY, Role.GALLERY))
+        asked, known = (_files(parts[role], preferred) for role in (Role.QUERY, Role.GALLERY))
         if is_photo(asked[0]) != is_photo(known[0]):
             raise BadFileError(folder, "its queries and its gallery must both be scans, or both photographs")
         roots = [parts[Role.QUERY], parts[Role.GALLERY]]
     else:
-        asked, known = _split_by_labels(folder, _files(folder, but=train), labels, parts)
+        asked, known = _split_by_labels(folder, _files(folder, preferred, but=train), labels, parts)
         roots = [folder]
     places = {file.resolve(): file for file in known}
     asked = list(dict.fromkeys(places.get(file.resolve(), file) for file in asked))  # a link is its target
@@ -141,10 +151,12 @@ def read_set(folder: Path, options: Options, labels_file: Path | None = None) ->
     )
 
 
-def _files(folder: Path, but: Path | None = None) -> list[Path]:
-    """Its scans or, if it has none, its photographs. Pictures among scans are their textures."""
-    for find in find_scans, find_photos:
-        if files := [file for file in find(folder).values() if but not in file.parents]:
+def _files(folder: Path, preferred: Kind, but: Path | None = None) -> list[Path]:
+    """Those that `rank` would take. Failing that, any photographs: a project may hold their points."""
+    kinds: list[Kind | None] = [None, "photographs"]
+    for kind in kinds:
+        found = find_entries([folder], kind, preferred=preferred)[0]
+        if files := [entry.path for entry in found if but not in entry.path.parents]:
             return files
     raise BadFileError(folder, "holds no scans and no photographs")
 
