@@ -8,8 +8,10 @@ from PySide6.QtTest import QTest
 
 import facecore
 from driver import LEFT, pixels
+from facecore.io import write_scan
 from facecore.retrieval.curves import COLOURS
 from facecore.retrieval.ranking import Ranking, write_rankings
+from faces import planted
 
 
 def shows(widget, colour):
@@ -36,6 +38,7 @@ def evaluating(start, folder, *, labelled=True):
 def test_without_labels_it_says_what_to_do(start, scans):
     driver, workspace = evaluating(start, scans, labelled=False)
     assert "Labels" in driver.view.message
+    assert workspace.panel.runs.findItems("morphable-1 (needs training)", Qt.MatchFlag.MatchExactly)
     driver.press("F5")
     assert (workspace.start.isEnabled(), workspace.scoring.scored) == (False, None)
 
@@ -78,13 +81,19 @@ def test_from_a_labelled_set_to_its_worst_query(start, demo, tmp_path):
     assert (driver.window.workspace.title, driver.session.current.name) == ("Retrieve", query)
 
 
-def test_new_labels_score_the_same_lists_again_and_another_split_drops_them(start, demo, tmp_path):
+def test_new_labels_score_the_same_lists_again_and_they_wait_out_another_split(start, demo, tmp_path):
     driver, workspace = evaluating(start, demo)
     write_rankings(tmp_path / "lists.csv", facecore.rank(demo / "queries", demo / "gallery"))
-    workspace.load([tmp_path / "lists.csv"])
-    driver.settle()
+    driver.drop(tmp_path / "lists.csv")
+    assert workspace.scoring.scored.record.title == demo.name
     assert workspace.runs.grid.cells.rows[0]["rr"].value == 1
     label(driver, [driver.item("02-open-mouth")], lambda _: {"person": "simulated-01"})
     assert workspace.runs.grid.cells.rows[0]["rr"].value == pytest.approx(2 / 3)
     label(driver, [driver.item("02-open-mouth")], lambda _: {"split": "gallery"})
     assert (workspace.scoring.scored, workspace.tabs.isVisible()) == (None, False)
+    driver.press("Ctrl+Z")
+    write_scan(tmp_path / "visitor.ply", planted(77).scan)
+    driver.drop(tmp_path / "visitor.ply")
+    assert len(driver.session.items) == len(workspace.scoring.scored.results.people) + 1
+    driver.session.forget([driver.item("02-open-mouth")])
+    assert (workspace.scoring.scored, workspace.scoring.loaded) == (None, [])

@@ -130,6 +130,7 @@ def test_an_enrolled_scan_is_found_under_its_name(start, scans, tmp_path):
     driver.answer("Enrol…", name_it)
     driver.drop(tmp_path / "new.ply")
     assert driver.session.items[:3] == known
+    assert workspace.match.headline.title.text() == "Enrolled as <b>Ann"
     driver.choose("person1")
     assert workspace.cards.cards[0].title == "<b>Ann"
     assert workspace.match.headline.title.text().startswith("Cannot tell")
@@ -172,7 +173,10 @@ def test_methods_stand_side_by_side(start, demo, tmp_path):
     assert [row["method"] for row in rows] == ["fused"] * 11 + ["icp"] * 11
     assert 0 < float(rows[11]["distance"]) < 0.5
 
-    click_card(driver, strips["icp"].cards, 3)
+    assert clay(pixels(workspace.side_by_side.face)).mean() > 0.2
+    click_card(driver, strips["icp"].cards, 2)
+    driver.press("Right")
+    assert [strip.cards.row for strip in strips.values()] == [None, 3]
     driver.press("B")
     assert (workspace.search.name, workspace.cards.row) == ("icp", 3)
     driver.press("N")

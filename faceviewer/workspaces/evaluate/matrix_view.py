@@ -13,6 +13,7 @@ from faceviewer.shell.theme import Theme
 from faceviewer.viewport.images import to_image
 
 LINE, RAMP_PIXELS = 20, 10
+HOW_TO_POINT = "Point at a pair to name it. Double-click to open its query."
 
 
 class MatrixView(QWidget):
@@ -63,7 +64,7 @@ class MatrixView(QWidget):
             painter.fillRect(ramp, gradient)
             painter.setPen(QColor(self._theme.colours.text))
             pointed = painter.fontMetrics().elidedText(
-                self.pointed, Qt.TextElideMode.ElideLeft, int(area.width())
+                self.pointed or HOW_TO_POINT, Qt.TextElideMode.ElideLeft, int(area.width())
             )
             painter.drawText(line(area.bottom() + 2), align.AlignCenter, pointed)
             painter.setPen(QColor(self._theme.colours.muted))

@@ -1,13 +1,10 @@
-"""The views of the results. Each works out what it shows in a job, and only while it is in front."""
+"""The five views of the results."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QScrollArea, QSizePolicy
 
 from facecore import FaceError
 from facecore.arrays import Array
@@ -19,74 +16,11 @@ from facecore.retrieval.measures import MEASURES
 from facecore.retrieval.ranking import write_rankings
 from facecore.retrieval.results import Results, Run
 from faceviewer.shell.grid import Grid
-from faceviewer.shell.jobs import Latest
 from faceviewer.shell.plots import Curve, Plot
-from faceviewer.shell.widgets import choice, column, label, row
+from faceviewer.shell.widgets import column, label
 from faceviewer.shell.workspace import Context
 from faceviewer.workspaces.evaluate.matrix_view import MatrixView
-
-Content = TypeVar("Content")
-
-
-class Page(QWidget, Generic[Content]):
-    title: ClassVar[str]
-    table_name: ClassVar[str]
-    opened = Signal(str, str)  # a query and a run
-
-    def __init__(self, context: Context) -> None:
-        super().__init__()
-        self.context, self.hint, self._job = context, label(role="muted"), Latest(context.session.jobs)
-        self.results: Results | None = None
-        self.choices: list[QComboBox] = []
-
-    def options(self, results: Results) -> Sequence[Iterable[str]]:
-        """What each of the choices offers."""
-        return ()
-
-    def prepare(self, results: Results, *chosen: str) -> Content:
-        """It runs in a job."""
-        raise NotImplementedError
-
-    def present(self, results: Results, content: Content) -> None:
-        raise NotImplementedError
-
-    def write(self, path: Path, results: Results, *chosen: str) -> None:
-        """It runs in a job."""
-        raise NotImplementedError
-
-    def lay_out(self, choices: int, *parts: QWidget) -> None:
-        """The last part takes the spare room."""
-        self.choices = [choice([], lambda _: self.refresh()) for _ in range(choices)]
-        for box in self.choices:
-            box.setMinimumContentsLength(13)
-            box.setMinimumWidth(80)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(12, 10, 12, 8)
-        layout.addWidget(row(*self.choices, self.hint, stretch=self.hint))
-        for part in parts:
-            layout.addWidget(part, int(part is parts[-1]))
-
-    @property
-    def chosen(self) -> list[str]:
-        return [box.currentText() for box in self.choices]
-
-    def set_results(self, results: Results | None) -> None:
-        self.results = results
-        for box, texts in zip(self.choices, self.options(results) if results else ()):
-            before = box.currentText()
-            box.clear()
-            box.addItems(list(texts))
-            box.setCurrentText(before)
-        self.refresh()
-
-    def refresh(self) -> None:
-        results, chosen = self.results, self.chosen
-        self._job.cancel()
-        if results and self.isVisible():
-            self._job.start(lambda _: self.prepare(results, *chosen), lambda c: self.present(results, c))
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self.refresh()
+from faceviewer.workspaces.evaluate.page import Page
 
 
 def _names(results: Results) -> list[str]:
@@ -136,7 +70,8 @@ class QueriesPage(Page[tables.Table]):
         self.grid = Grid(context.theme)
         self.grid.activated.connect(self.open)
         self.hint.setText("The worst come first. Double-click one to open it in Retrieve.")
-        self.lay_out(1, self.grid)
+        self.key = label(role="muted")
+        self.lay_out(1, self.key, self.grid)
 
     def open(self) -> None:
         if row := self.grid.row:
@@ -152,6 +87,8 @@ class QueriesPage(Page[tables.Table]):
         self.grid.set_table(content)
         if current := self.context.session.current:
             self.grid.pick("query", current.name)
+        self.grid.scrollToTop()
+        self.key.setText(notes.on_queries(results))
 
     def write(self, path: Path, results: Results, *chosen: str) -> None:
         self.prepare(results, *chosen).write(path)
@@ -181,9 +118,9 @@ class CurvesPage(Page[Chart]):
         self.plot.show_curves(
             [Curve(content.across(x), y, run.name, *style[run]) for run, (x, y) in content.curves.items()]
         )
-        missing = [run.name for run in results.outcomes if run not in content.curves]
-        hint = notes.listing("No curve, as the notes under Runs explain", missing)
-        self.hint.setText(next(iter(hint), "Click a line in the legend to hide its curve."))
+        self.hint.setText(
+            " ".join([*notes.on_chart(results, content), "A click in the legend hides a curve."])
+        )
 
     def write(self, path: Path, results: Results, *chosen: str) -> None:
         curves_table([self.prepare(results, *chosen)]).write(path)

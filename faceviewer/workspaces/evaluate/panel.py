@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QListWidget, QListWidge
 
 from facecore import INITIALISERS, METHODS
 from facecore.project.analysis import Settings
-from facecore.project.contest.running import obstacle
+from facecore.project.contest.running import needs_training, obstacle
 from facecore.project.contest.sets import runs_for
 from facecore.retrieval.results import family
 from facecore.retrieval.verification import DEFAULT_FAR
@@ -14,6 +14,7 @@ from faceviewer.words import sentence
 from faceviewer.workspaces.evaluate.scoring import Plan
 
 OWN_INITIALISER = "Each method's own"
+HOW_TO_TRAIN = "train a model in the Model workspace, or choose one with File ▸ Use a Trained Model"
 CHECKED, UNCHECKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
 
@@ -54,8 +55,11 @@ class Panel:
         methods = set()
         for name in runs_for(kind):
             method, why = family(name), obstacle(name, settings)
-            row = QListWidgetItem(f"{name} (unavailable)" if why else name, self.runs)
-            row.setToolTip(tip(sentence(why or METHODS[name].summary)))
+            lack, advice = " (cannot be loaded)" * bool(why), why or METHODS[name].summary
+            if needs_training(name, settings):
+                lack, advice = " (needs training)", HOW_TO_TRAIN
+            row = QListWidgetItem(name + lack, self.runs)
+            row.setToolTip(tip(sentence(advice)))
             row.setCheckState(known.get(row.text(), UNCHECKED if why or method in methods else CHECKED))
             if why:
                 row.setFlags(Qt.ItemFlag.NoItemFlags)

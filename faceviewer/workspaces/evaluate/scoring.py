@@ -14,7 +14,9 @@ from facecore.project.contest.sets import LabelledSet
 from facecore.retrieval.labels import Labels
 from facecore.retrieval.report import Record
 from facecore.retrieval.results import Results, Run
+from facecore.retrieval.splits import role_named
 from facecore.retrieval.verification import DEFAULT_FAR
+from faceviewer.shell.item import Item
 from faceviewer.shell.jobs import Job, Latest
 from faceviewer.shell.session import Session
 
@@ -41,13 +43,18 @@ class Scoring(QObject):
         self._session, self.far = session, DEFAULT_FAR
         self._running, self._loading, self._scoring = (Latest(session.jobs) for _ in range(3))
         self.clear()
-        session.library_changed.connect(self.clear)
-        session.labels_changed.connect(self._relabelled)
+        session.library_changed.connect(self._catch_up)
+        session.labels_changed.connect(self._catch_up)
         session.work_changed.connect(self._edited)
 
     @property
     def running(self) -> bool:
         return self._running.running
+
+    @property
+    def fits(self) -> bool:
+        """Whether the lists are of the present split. They wait for it to come back: a visitor may pass."""
+        return self._session.split() == self._split
 
     def clear(self) -> None:
         for lane in self._running, self._loading, self._scoring:
@@ -62,6 +69,8 @@ class Scoring(QObject):
 
     def run(self, plan: Plan) -> None:
         """In place of our earlier runs. Each shows as soon as it is done."""
+        if not self.fits:
+            self.clear()
         self.plan, self.own, self.outdated = plan, [], False
         contest_for, count = self._snapshot(), len(plan.runs) + len(self.loaded)
 
@@ -76,6 +85,8 @@ class Scoring(QObject):
         self._score()
 
     def load(self, paths: Sequence[Path], taken: Sequence[str]) -> None:
+        if not self.fits:
+            self.clear()
         contest_for, names = self._snapshot(), [*taken, *(run.name for run in self.loaded)]
 
         def take(runs: list[Run]) -> None:
@@ -99,13 +110,13 @@ class Scoring(QObject):
         session, plan, (queries, gallery) = self._session, self.plan, self._split
         cells, members = {item.name: item.work.labels for item in session.items}, {*queries, *gallery}
         outside = [(item.name, item.work.labels) for item in session.items if item not in members]
-        name = ", ".join(place.name for place in session.places[:3])
-        settings = replace(session.settings, init=plan.init)
+        place, settings = session.places[0], replace(session.settings, init=plan.init)
 
         def contest(job: Job) -> Contest:
             entries = {item: item.corrected() for item in members}
             asked, known = ([entries[item] for item in part] for part in (queries, gallery))
-            scans = LabelledSet(name, asked, known, cells, Labels(outside))
+            folder = place.parent if role_named(place.name) or place.is_file() else place
+            scans = LabelledSet(folder.name, asked, known, cells, Labels(outside))
             return Contest(scans, replace(session.batch(job), settings=settings), plan.adapt, plan.corrected)
 
         return contest
@@ -119,7 +130,12 @@ class Scoring(QObject):
         self._score()
 
     def _score(self) -> None:
-        contest_for, runs, yaws, far = self._snapshot(), [*self.own, *self.loaded], self._yaws, self.far
+        runs, yaws, far = [*self.own, *self.loaded], self._yaws, self.far
+        if not (runs and self.fits):
+            self._scoring.cancel()
+            self._show(None)
+            return
+        contest_for = self._snapshot()
 
         def work(job: Job) -> Scored:
             contest = contest_for(job)
@@ -133,24 +149,21 @@ class Scoring(QObject):
             if not isinstance(error, FaceError):
                 self._session.jobs.failed.emit(error)
 
-        if runs:
-            self._scoring.start(work, self._show, failed=fail)
-        else:
-            self._scoring.cancel()
-            self._show(None)
+        self._scoring.start(work, self._show, failed=fail)
 
     def _show(self, scored: Scored | None) -> None:
         self.scored = scored
         self.changed.emit()
 
-    def _relabelled(self) -> None:
-        """Lists never depend on who is who, so only another split needs new ones."""
-        if self._session.split() == self._split:
-            self._score()
-        else:
+    def _catch_up(self) -> None:
+        """Lists never depend on who is who, so new labels only score them again."""
+        if not {*self._split[0], *self._split[1]} <= set(self._session.items):
             self.clear()
+        elif not self.fits:
+            self._running.cancel()
+        self._score()
 
-    def _edited(self) -> None:
-        if self.own and not self.outdated:
+    def _edited(self, item: Item) -> None:
+        if self.own and not self.outdated and any(item in side for side in self._split):
             self.outdated = True
             self.changed.emit()

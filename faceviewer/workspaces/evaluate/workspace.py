@@ -1,6 +1,6 @@
 """Every chosen run on the open scans, scored against their labels."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,9 +8,7 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox, QStackedWidget
 
 from facecore import METHODS, FaceError
-from facecore.project.contest import files
 from facecore.project.contest.sets import LabelledSet
-from facecore.retrieval.report import write_report
 from faceviewer.shell import dialogs
 from faceviewer.shell.actions import Action, Entries
 from faceviewer.shell.item import Item
@@ -20,15 +18,15 @@ from faceviewer.shell.workspace import NO_SCANS, Context, Workspace
 from faceviewer.viewport.view import Viewport
 from faceviewer.words import counted, sentence
 from faceviewer.workspaces.evaluate import pages
+from faceviewer.workspaces.evaluate.page import Page
 from faceviewer.workspaces.evaluate.panel import Panel
-from faceviewer.workspaces.evaluate.scoring import Scored, Scoring
+from faceviewer.workspaces.evaluate.saving import Saving
+from faceviewer.workspaces.evaluate.scoring import Scoring
 
 HOW_TO_LABEL = (
     "In the Library workspace, Library ▸ Labels takes people\nfrom a table, from folders or from file names."
 )
-READY = (
-    "Choose the runs on the right, and press Evaluate.\n\nOther programs' rankings can be scored beside them."
-)
+READY = "Choose the runs on the right, and press Evaluate.\n\nDrop another program's ranks.csv to score it."
 
 
 class EvaluateWorkspace(Workspace):
@@ -37,9 +35,10 @@ class EvaluateWorkspace(Workspace):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.scoring, self.panel = Scoring(self.session), Panel(self.session.options.init)
+        self.saving = Saving(context, self.scoring)
         self.runs, self.queries = pages.RunsPage(context), pages.QueriesPage(context)
         others = pages.CurvesPage(context), pages.GroupsPage(context), pages.DistancesPage(context)
-        self.pages: list[pages.Page[Any]] = [self.runs, self.queries, *others]
+        self.pages: list[Page[Any]] = [self.runs, self.queries, *others]
         self.tabs, self.views = tabs({page.title: page for page in self.pages}), [Viewport(context.theme)]
         self.centre = self._stack = QStackedWidget()
         self._stack.addWidget(self.views[0])
@@ -49,7 +48,7 @@ class EvaluateWorkspace(Workspace):
         self.start = button("Evaluate", self._evaluate, "primary")
         self._load, self._save = (
             button("Load rankings…", self._ask_to_load),
-            button("Save report…", self._ask_to_save),
+            button("Save report…", self.saving.choose_report),
         )
         self.inspector = column(
             label("Runs", "heading"),
@@ -74,7 +73,7 @@ class EvaluateWorkspace(Workspace):
         self.session.jobs.ended.connect(self._show_state)
 
     @property
-    def page(self) -> pages.Page[Any]:
+    def page(self) -> Page[Any]:
         return self.pages[self.tabs.currentIndex()]
 
     @property
@@ -104,8 +103,8 @@ class EvaluateWorkspace(Workspace):
             Action("Load Other Programs' Rankings…", self._ask_to_load, enabled=self._load.isEnabled),
             Action("Unload Them", self.scoring.unload, enabled=lambda: bool(self.scoring.loaded)),
             None,
-            Action("Save Report…", self._ask_to_save, enabled=scored),
-            Action("Save Report, Tables and Ranks…", self._ask_to_export, enabled=scored),
+            Action("Save Report…", self.saving.choose_report, enabled=scored),
+            Action("Save Report, Tables and Ranks…", self.saving.choose_folder, enabled=scored),
         ]
 
     def present_scans(self) -> None:
@@ -122,46 +121,23 @@ class EvaluateWorkspace(Workspace):
 
     def save_table(self, path: Path) -> None:
         page, chosen = self.page, self.page.chosen
-        self._write(path, lambda scored: page.write(path, scored.results, *chosen))
+        self.saving.write(path, lambda scored: page.write(path, scored.results, *chosen))
 
-    def load(self, paths: list[Path]) -> None:
+    def take_drop(self, paths: Sequence[Path]) -> bool:
+        tables = all(path.suffix.lower() == ".csv" for path in paths)
+        if taken := self.active and tables and not self._obstacle:
+            self.load(paths)
+        return taken
+
+    def load(self, paths: Sequence[Path]) -> None:
         self.scoring.load(paths, METHODS.names())
 
-    def save_report(self, path: Path) -> None:
-        self._write(path, lambda scored: write_report(path, scored.results, scored.record))
-
     def export(self, folder: Path) -> None:
-        own = list(self.scoring.own)
-
-        def write(scored: Scored) -> None:
-            files.check_replaceable(folder, files.outputs(folder, (run.name for run in own)))
-            files.write_inputs(folder, scored.record)
-            for run in own:
-                files.write_ranks(folder, run)
-            files.write_results(folder, scored.results, scored.record)
-
-        self._write(folder, write)
-
-    def _write(self, path: Path, write: Callable[[Scored], None]) -> None:
-        if (scored := self.scoring.scored) is None:
-            raise FaceError("there are no results yet")
-        self.session.jobs.start_writing(
-            lambda _: write(scored),
-            lambda _: self.session.message.emit(f"Wrote {path}"),
-            f"Writing {path.name}",
-        )
+        self.saving.export(folder)
 
     def _ask_to_load(self) -> None:
         if paths := dialogs.choose_files(self.context.window, "Tables with query,gallery,rank", [".csv"]):
             self.load(paths)
-
-    def _ask_to_save(self) -> None:
-        if path := dialogs.choose_target(self.context.window, "Save Report", files.REPORT):
-            self.save_report(path)
-
-    def _ask_to_export(self) -> None:
-        if folder := dialogs.choose_folder(self.context.window, "A Folder for the Results"):
-            self.export(folder)
 
     def _evaluate(self) -> None:
         if (plan := self.panel.plan).runs:
@@ -214,7 +190,7 @@ class EvaluateWorkspace(Workspace):
         if scoring.own and len(scoring.own) < len(scoring.plan.runs) and not scoring.running:
             warning = f"Stopped after {len(scoring.own)} of {len(scoring.plan.runs)} runs."
         self.warning.setText(warning)
-        self.warning.setVisible(bool(warning))
+        self.warning.setVisible(bool(warning) and scoring.fits)
 
     def _item(self, name: object) -> Item | None:
         return next((item for item in self.session.items if item.name == name), None)

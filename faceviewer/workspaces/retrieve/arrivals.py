@@ -47,7 +47,9 @@ class Arrivals:
         """They are set aside, so that neither the gallery nor any score changes."""
         known = set(self._items_at(paths))
         self._bring(
-            paths, "Search with a new scan", lambda item: {} if item in known else {SPLIT: Role.ASIDE}
+            paths,
+            f"Search with a new {self._session.noun}",
+            lambda item: {} if item in known else {SPLIT: Role.ASIDE},
         )
 
     def enrol(self, paths: Sequence[Path]) -> None:

@@ -1,6 +1,6 @@
 """The answer in one line, above the faces."""
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QLabel
 
 from facecore.retrieval.strangers import Judgement, Presence
@@ -24,6 +24,7 @@ class Headline:
         for line in self.title, self.reason, self.keys:
             line.setWordWrap(False)  # the faces below must not jump
         self.keys.setMinimumWidth(0)
+        self.keys.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         words = column(self.title, self.reason, margin=0, spacing=0)
         self.widget = row(self._icon, words, self.keys, spacing=10, stretch=words)
         self.widget.setContentsMargins(12, 6, 12, 6)

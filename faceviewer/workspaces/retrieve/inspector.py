@@ -30,7 +30,6 @@ class Inspector(QScrollArea):
         super().__init__(widgetResizable=True)
         self.method, self.adapt = choice([], lambda _: changed()), QCheckBox("Adapt to this gallery")
         self._chosen, self._kind = dict(FIRST_METHODS), "scans"
-        self.list_methods(self._kind)
         self.adapt.setChecked(True)
         self.adapt.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.adapt.toggled.connect(lambda _: changed())
@@ -41,10 +40,7 @@ class Inspector(QScrollArea):
             field.setWordWrap(False)
         self.mend_query = button("Mend query", lambda: mend(True))
         self.mend_result = button("Mend result", lambda: mend(False))
-        for one in self.mend_query, self.mend_result:
-            one.setToolTip(
-                "Opens a scan in Align, and a photograph in Reconstruct. The list is then ranked again."
-            )
+        self.list_methods(self._kind)
         self._swap, self.enrol = (
             button("Use the result as the query", swap),
             button("Enrol the query…", enrol),
@@ -75,6 +71,8 @@ class Inspector(QScrollArea):
         self.method.clear()
         self.method.addItems(runs_for(kind))
         self.method.setCurrentText(self._chosen[kind])
+        for one in self.mend_query, self.mend_result:
+            one.setToolTip(f"Opens it in {'Align' if kind == 'scans' else 'Reconstruct'}")
 
     def describe(self, search: Search, match: Match, *, enrolled: bool) -> None:
         self._describe_method(search)

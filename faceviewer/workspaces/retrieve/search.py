@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from facecore import METHODS, BadFileError, FaceError
 from facecore.pose.verdict import Pose
 from facecore.project.analysis import Analysis, Settings
+from facecore.project.contest.running import needs_training
 from facecore.project.search import Index
 from facecore.retrieval.ranking import Ranking
 from faceviewer.shell.item import Item
@@ -25,7 +26,7 @@ class Phase(Enum):
     ANALYSING = "Ranking starts when the library is analysed."
     PREPARING = "Preparing the gallery…"
     RANKING = "Ranking…"
-    NO_FACE = "No face was found in the query.\nThe Align workspace shows why, and mends it."
+    NO_FACE = "No face was found in the query.\nRetrieve ▸ Mend the Query shows why."
     STOPPED = "Stopped. Retrieve ▸ Rank Again carries on."
     FAILED = "The search failed."
     DONE = "Done."
@@ -95,16 +96,22 @@ class Search(QObject):
             return self._query_pose
         return self.prepared.poses.get(item, item.pose) if self.prepared else item.pose
 
+    def count_of(self, person: str | None) -> int:
+        """Among the results."""
+        return sum(item.person == person for item, _ in self.results) if person else 0
+
     def outlives(self, items: set[Item]) -> bool:
         """Whether it holds a scan that is no longer among these."""
         return not self._gallery.keys() <= items
 
     def _catch_up(self, query: Item, gallery: Sequence[Item], before: tuple[Item | None, object]) -> None:
         method = METHODS[self.name]
-        try:
-            settings = self._session.settings.for_method(method)
-        except FaceError as error:
-            raise FaceError(f"{error}, then choose it with File ▸ Use a Trained Model") from error
+        if needs_training(self.name, self._session.settings):
+            raise FaceError(
+                "this method needs training. Train a model in the Model workspace, or choose one with"
+                " File ▸ Use a Trained Model"
+            )
+        settings = self._session.settings.for_method(method)
         own = settings.automatic != self._session.settings.automatic
         # A name may have come to stand for another setting.
         states: dict[Item, object] = {item: (method, _state(item, own)) for item in gallery}

@@ -4,11 +4,13 @@ import math
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from facecore.io import write_table
 from facecore.retrieval.ranking import COLUMNS
+from faceviewer.shell import badges
 from faceviewer.shell.item import Item
 from faceviewer.shell.theme import Theme
 from faceviewer.shell.widgets import column, label, row
@@ -29,7 +31,10 @@ class SideBySide(QWidget):
         self.menu = QMenu(self)
         choose = QPushButton("Methods")
         choose.setMenu(self.menu)
+        self.face, self.query = _Face(theme), label(role="heading")
+        self.query.setWordWrap(False)
         hint = label("Double-click a card to see why that method put it there.", "muted")
+        words = column(None, self.query, hint, None, margin=0, spacing=0)
         page, scroller = QWidget(), QScrollArea(widgetResizable=True)
         self._rows = QVBoxLayout(page)
         self._rows.setContentsMargins(0, 0, 0, 0)
@@ -39,7 +44,7 @@ class SideBySide(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        layout.addWidget(row(choose, hint, margin=6, stretch=hint))
+        layout.addWidget(row(self.face, words, choose, margin=10, spacing=10, stretch=words))
         layout.addWidget(scroller, 1)
 
     def show_searches(self, searches: Sequence[Search]) -> None:
@@ -50,6 +55,15 @@ class SideBySide(QWidget):
             self.strips = {search.name: self._add(search.name) for search in searches}
         for search in searches:
             self.strips[search.name].show(search)
+        query = self.face.item = searches[0].query
+        self.query.setText(f"Query: {query.name}" if query else "No query")
+        self.face.update()
+
+    def follow(self, name: str, row: int | None) -> None:
+        """The result that the keys have picked."""
+        if name in self.strips and row is not None:
+            with QSignalBlocker(self):
+                self.strips[name].cards.pick(row)
 
     def _add(self, name: str) -> "Strip":
         strip = Strip(self._theme, name)
@@ -63,6 +77,20 @@ class SideBySide(QWidget):
             for other in self.strips.keys() - {name}:
                 self.strips[other].cards.selectionModel().clear()
             self.picked.emit(name, result)
+
+
+class _Face(QWidget):
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self._theme = theme
+        self.item: Item | None = None
+        self.setFixedSize(SIDE, SIDE)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            badges.paint_thumbnail(
+                painter, self.rect(), self._theme, self.item.thumbnail if self.item else None
+            )
 
 
 class Strip:
@@ -96,7 +124,7 @@ def right_ranks(search: Search) -> str:
     marks = [mark_of(search.query, item) for item, _ in search.results]
     ranks = [f"{rank:,}" for rank, mark in enumerate(marks, 1) if mark == "right"]
     if not ranks:
-        return "No scan here has the query's label." * any(marks)
+        return "No result has the query's label." * any(marks)
     return (
         f"Right at {'rank' if len(ranks) == 1 else 'ranks'} {', '.join(ranks[:8])}{', …' * (len(ranks) > 8)}"
     )

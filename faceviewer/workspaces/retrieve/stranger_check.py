@@ -47,8 +47,10 @@ class StrangerCheck(QObject):
 
     def judgement(self) -> Judgement | None:
         """None while it is being worked out."""
-        if self._calibration and self._search.ranking:
-            return self._calibration.judge(self._search.ranking)
+        search = self._search
+        if self._calibration and search.ranking and search.results:
+            alone = search.count_of(search.results[0][0].person) == 1
+            return self._calibration.judge(search.ranking, alone=alone)
         if self._probing.running or self._calibrating.running:
             return None
         return Judgement(Presence.UNSURE, "the calibration did not finish: Retrieve ▸ Rank Again carries on")

@@ -6,6 +6,7 @@ from pathlib import Path
 from facecore import FaceError
 from facecore.project.contest.sets import runs_for
 from facecore.retrieval.ranking import write_rankings
+from facecore.retrieval.strangers import Presence
 from faceviewer.shell.actions import Entries, fill
 from faceviewer.shell.item import Item
 from faceviewer.shell.scan_list import LABEL_FILTERS, QUERIES, label_badge
@@ -21,7 +22,7 @@ from faceviewer.workspaces.retrieve.search import Search
 from faceviewer.workspaces.retrieve.searches import Searches
 from faceviewer.workspaces.retrieve.side_by_side import SideBySide, write_lists
 
-KEYS = "Space: next query   ← →: results   E: explain   Esc: leave"
+KEYS = "Space: next query   ← →: results   E: explain   B: side by side   Esc: leave"
 
 
 class RetrieveWorkspace(Workspace):
@@ -150,6 +151,7 @@ class RetrieveWorkspace(Workspace):
             prepared = self.search and self.search.prepared
             self.set_active(False)  # or else the result would be ranked as a query
             self.context.show_pose(item, prepared.settings.automatic if prepared else "")
+            self.session.message.emit("When it is mended, go back to Retrieve: the list is ranked again")
 
     def rank_again(self) -> None:
         if self.search:
@@ -195,16 +197,27 @@ class RetrieveWorkspace(Workspace):
 
     def _describe(self) -> None:
         if self.search:
-            query = self.search.query
-            enrolled = bool(query and query.person and query in self.session.split()[1])
-            self.panel.describe(self.search, self.match, enrolled=enrolled)
+            self.panel.describe(self.search, self.match, enrolled=bool(self._enrolled_as(self.search.query)))
+            if self.comparing:
+                self.side_by_side.follow(self.search.name, self.cards.row)
+
+    def _enrolled_as(self, item: Item | None) -> str | None:
+        return item.person if item and item in self.session.split()[1] else None
 
     def _announce(self) -> None:
         search, headline = self.search, self.match.headline
-        if search and search.results:
-            headline.show_judgement(self.searches.check(search).judgement(), search.results[0][0].person)
+        headline.keys.setText(f"Ranked by {search.name}\n{KEYS}" if search and self.presenting else "")
+        if not (search and search.results):
+            invitation = f"Drop a {self.session.noun} on the window to search with it, or to enrol it."
+            headline.show(QUESTION, search.note if search and search.working else invitation)
+            return
+        judgement, person = self.searches.check(search).judgement(), self._enrolled_as(search.query)
+        if (
+            person
+            and not search.count_of(person)
+            and not (judgement and judgement.presence is Presence.KNOWN)
+        ):
+            reason = f"No other {self.session.noun} in the gallery has this name, so none is marked right."
+            headline.show(f"Enrolled as {person}", reason, Presence.KNOWN)
         else:
-            headline.show(
-                QUESTION, f"Drop a {self.session.noun} on the window to search with it, or to enrol it."
-            )
-        headline.keys.setText(KEYS * self.presenting)
+            headline.show_judgement(judgement, search.results[0][0].person)
