@@ -222,6 +222,9 @@ def test_links_are_followed_but_not_in_circles(tmp_path, save):
     assert list(find_scans(tmp_path / "scans")) == ["linked/a.ply"]
 
 
-def test_importing_the_readers_loads_no_mesh_library():
-    code = "import sys, facecore.io; print({'trimesh', 'vtkmodules'} & sys.modules.keys())"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+def test_reading_a_binary_ply_loads_no_library_for_other_formats(save):
+    code = "import sys, facecore.io; facecore.io.read_scan(sys.argv[1]); print(*sys.modules)"
+    path = save("a.ply", FILES["binary.ply"])
+    loaded = subprocess.check_output([sys.executable, "-c", code, path], text=True).split()
+    assert "facecore.io.ply" in loaded
+    assert not {"trimesh", "vtkmodules", "cv2", "PIL", "scipy.spatial"}.intersection(loaded)

@@ -1,10 +1,10 @@
 """Landmarks as a CSV table: one row for each point, of one scan or of a whole study."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from facecore.errors import FaceError
+from facecore.errors import FaceError, first_few
 from facecore.io.landmarks.specimen import Specimen, check_points
 from facecore.io.landmarks.text import parse_position
 from facecore.io.lines import is_number
@@ -66,10 +66,10 @@ def _point(row: Row) -> Point:
 
 
 def write_csv(path: Path, specimens: Sequence[Specimen]) -> None:
-    scans = {specimen.name for specimen in specimens if specimen.name}
-    if len(specimens) > 1 and len(scans) < len(specimens):
-        raise FaceError("each scan of a study needs a name of its own")
-    header = (*_COLUMNS, "file") if scans else _COLUMNS
+    scans = Counter(specimen.name for specimen in specimens)
+    if clashes := [repr(name) for name, count in scans.items() if count > 1 or (not name and len(scans) > 1)]:
+        raise FaceError(f"each scan of a study needs a name of its own: rename {first_few(clashes)}")
+    header = (*_COLUMNS, "file") if any(scans) else _COLUMNS
     rows = (
         [name, *_cells(point), specimen.name][: len(header)]
         for specimen in specimens
