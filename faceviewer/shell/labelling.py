@@ -44,12 +44,12 @@ def relabel(
     def store(found: tuple[dict[Record, Cells], list[str]]) -> None:
         records, problems = found
 
-        def stored() -> None:
+        def stored(_: None) -> None:
             then()
             if problems:
                 session.problems.emit("These scans could not be read, and keep their old labels.", problems)
 
-        session.edit_many(
+        session.edits.make_many(
             title, lambda p: p.set_labels(session.annotator, title, records), list(news), stored
         )
 

@@ -89,8 +89,8 @@ def _fill_edit(edit: QMenu, window: "MainWindow") -> None:
     fill(
         edit,
         [
-            Action("Undo", lambda: session.replay(undo=True), ["Ctrl+Z"]),
-            Action("Redo", lambda: session.replay(undo=False), ["Ctrl+Shift+Z", "Ctrl+Y"]),
+            Action("Undo", lambda: session.edits.replay(undo=True), ["Ctrl+Z"]),
+            Action("Redo", lambda: session.edits.replay(undo=False), ["Ctrl+Shift+Z", "Ctrl+Y"]),
             None,
             Action("Next Scan", lambda: stack.listed.step(1), ["PgDown", "]"], repeats=True),
             Action("Previous Scan", lambda: stack.listed.step(-1), ["PgUp", "["], repeats=True),

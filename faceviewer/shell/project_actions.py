@@ -54,7 +54,7 @@ class ProjectActions:
         self._window, self._session, self._scans, self._preferences = window, session, scans, preferences
         self._banner = banner
         self.in_demo = False  # the demo has a project of its own, which is no place for real work
-        self._session.rescue = self._rescue
+        self._session.edits.rescue = self._rescue
         self._session.pictures_forgotten.connect(lambda gone, left: self._drop_recent(gone, left))
 
     def open(self, paths: Sequence[Path], *, add: bool = False) -> None:

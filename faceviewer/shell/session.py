@@ -7,12 +7,12 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from facecore import BadFileError
 from facecore.annotation.schemes import Scheme
 from facecore.methods.protocol import Kind
-from facecore.model.files import Model, builtin_face, read_model
+from facecore.model.files import Model
 from facecore.project.batch import Batch
 from facecore.project.cache import Cache
 from facecore.project.entry import Entry, absolute, find_entries, find_photographs
@@ -23,13 +23,13 @@ from facecore.project.work import Work
 from facecore.retrieval.labels import Labels
 from facecore.retrieval.splits import split
 from faceviewer.shell.analyser import Analyser
+from faceviewer.shell.edits import Edits
 from faceviewer.shell.item import Item
 from faceviewer.shell.jobs import Job, Jobs, Latest
+from faceviewer.shell.model_choice import ModelChoice
 
 NO_WORK = Work()  # shared: thousands of empty ones would lengthen every garbage collection
-MANY = 300  # scans in one edit
 SOURCES = {"scans": "sources", "photographs": "photographs"}  # the setting that remembers those of each kind
-WATCH_MS = 2000  # between looks for another window's edits
 
 
 class Session(QObject):
@@ -59,23 +59,17 @@ class Session(QObject):
         self.sources: list[Path] = []
         self.items: list[Item] = []
         self.current: Item | None = None
-        # Asked what to do when an edit cannot be stored; True means to try again.
-        self.rescue: Callable[[StoreError], bool] = lambda _: False
-        self._opening, self._watching, self._modelling = (Latest(self.jobs) for _ in range(3))
-        self._given_model = options.model  # on the command line, where it goes before a project's
+        self.edits, self._model = Edits(self), ModelChoice(self, self._take_model)
+        self.edit, self.use_model = self.edits.make, self._model.use
+        self._opening = Latest(self.jobs)
         self._analyser = Analyser(self.jobs, self.batch)
         self._analyser.item_changed.connect(self.item_changed)
         self._analyser.finished.connect(self.analysed)
-        self._revision: object = None
-        self._edits = 0
-        self._watch = QTimer(self, interval=WATCH_MS)
-        self._watch.timeout.connect(self.refresh)
-        self._watch.start()
-        self._recall_model()
+        self._model.recall()
 
     @property
     def busy(self) -> bool:
-        return self._opening.running or self._modelling.running or self._analyser.running
+        return self._opening.running or self._model.loading.running or self._analyser.running
 
     @property
     def noun(self) -> str:
@@ -151,23 +145,14 @@ class Session(QObject):
     def use_project(self, project: Project, *, keep_scans: bool = False) -> None:
         self.project, self.scheme = project, project.scheme
         if keep_scans:
-            self._take_works(project.attach([item.entry for item in self.items]))
+            self.take_works(project.attach([item.entry for item in self.items]))
             self._note_sources(self.sources)
-            self._note_model()
+            self._model.note()
         else:
             self._empty()
-            self._recall_model()
+            self._model.recall()
             self.resume()
         self.project_changed.emit()
-
-    def use_model(self, path: Path | None) -> None:
-        """Analyse the scans again with another model, or the built-in face, and keep it for the project."""
-
-        def take(model: Model) -> None:
-            self._take_model(path, model)
-            self._note_model()
-
-        self._load_model(path, take)
 
     def set_annotator(self, name: str) -> None:
         self.annotator = name
@@ -183,65 +168,12 @@ class Session(QObject):
             self.current = item
             self.selection_changed.emit()
 
-    def edit(self, change: Callable[[Project], object], items: Sequence[Item] = ()) -> bool:
-        """Store a change, and only then show it on its items."""
-        while True:
-            try:
-                up_to_date = self.project.store.revision() == self._revision
-                change(self.project)
-                break
-            except StoreError as error:
-                if not self.rescue(error):
-                    return False
-        if len(items) == 1:
-            self._edits += 1
-            self._revision = self.project.store.revision() if up_to_date else None
-            self.set_work(items[0], self.project.work(items[0].entry))
-        else:
-            self._show_edit()
-        return True
-
-    def edit_many(
-        self,
-        title: str,
-        change: Callable[[Project], object],
-        items: Sequence[Item],
-        then: Callable[[], object],
-    ) -> None:
-        """As `edit`, but in a job where it would hold up the window. `then` is called once it is stored."""
-
-        def edit_now(_: object = None) -> None:
-            if self.edit(change, items):
-                then()
-
-        def stored(_: object) -> None:
-            self._show_edit()
-            then()
-
-        if len(items) < MANY:
-            edit_now()
-        else:  # after a failure, the second try is the one that asks what to do
-            project = self.project
-            self.jobs.start(lambda _: change(project), stored, title=title, failed=edit_now).writes = True
-
-    def replay(self, *, undo: bool) -> None:
-        edits: list[Edit | None] = []
-        step = "undo" if undo else "redo"
-        if not self.edit(lambda project: edits.append(getattr(project.store, step)(self.annotator))):
-            return
-        if (edit := edits[0]) is None:
-            self.message.emit(f"Nothing to {step}")
-            return
-        scans = {key.scan for key in edit.keys}
-        if len(scans) == 1:
-            for item in (item for item in self.items if self.project.id_of(item.entry) in scans):
-                self.set_work(item, self.project.work(item.entry))
-                self.select(item)
-        self.message.emit(f"{'Undid' if undo else 'Redid'}: {edit.title}")
-        self.replayed.emit(edit)
-
     def set_work(self, item: Item, work: Work) -> None:
         self._set_works({item: work})
+
+    def take_works(self, works: dict[Entry, Work]) -> None:
+        """Those that are left out have none."""
+        self._set_works({item: works.get(item.entry, NO_WORK) for item in self.items})
 
     def saw(self, item: Item, content: str) -> None:
         """A scan has just been read: it may have changed on disk, or come back."""
@@ -253,35 +185,6 @@ class Session(QObject):
         """A scan that had been analysed cannot be read any more. `saw` takes it back."""
         item.take(error)
         self.item_changed.emit(item)
-
-    def refresh(self) -> None:
-        """Take in what other windows have stored."""
-        project, entries, known, edits = (
-            self.project,
-            [i.entry for i in self.items],
-            self._revision,
-            self._edits,
-        )
-
-        def look(_: Job) -> tuple[object, dict[Entry, Work]] | None:
-            revision = project.store.revision()
-            return None if revision == known else (revision, project.attach(entries))
-
-        def take(news: tuple[object, dict[Entry, Work]] | None) -> None:
-            if (
-                news
-                and edits == self._edits
-                and project is self.project
-                and entries == [i.entry for i in self.items]
-            ):
-                self._revision = news[0]
-                self._take_works(news[1])
-                if project.scheme != self.scheme:
-                    self.scheme = project.scheme
-                    self.project_changed.emit()
-
-        if not self._watching.running:
-            self._watching.start(look, take, failed=lambda error: self.message.emit(str(error)))
 
     def forget(self, items: Sequence[Item]) -> bool:
         """Close these scans, and erase them from the project and the cache."""
@@ -317,13 +220,8 @@ class Session(QObject):
         self._analyser.start(self.items)
 
     def close(self) -> None:
-        self._watch.stop()
+        self.edits.close()
         self.jobs.close()
-
-    def _show_edit(self) -> None:
-        self._edits, self._revision = self._edits + 1, None
-        self._watching.cancel()
-        self.refresh()
 
     def _empty(self) -> None:
         self._opening.cancel()
@@ -346,7 +244,8 @@ class Session(QObject):
 
     def _set_items(self, sources: list[Path], items: list[Item]) -> None:
         wanted = [str(self.current.entry.path)] if self.current else self.recall(f"place of {self.annotator}")
-        self.sources, self.items, self._revision = sources, items, None
+        self.sources, self.items = sources, items
+        self.edits.mark_stale()
         self.library_changed.emit()
         there = chain(
             (i for i in items if str(i.entry.path) in wanted),
@@ -354,9 +253,6 @@ class Session(QObject):
         )
         self.select((wanted and next(there, None)) or next(iter(items), None))
         self.analyse()
-
-    def _take_works(self, works: dict[Entry, Work]) -> None:
-        self._set_works({item: works.get(item.entry, NO_WORK) for item in self.items})
 
     def _set_works(self, works: dict[Item, Work]) -> None:
         relabelled = False
@@ -369,31 +265,8 @@ class Session(QObject):
         if relabelled:
             self.labels_changed.emit()
 
-    def _recall_model(self) -> None:
-        path = next(map(Path, self.recall("model")), None)
-        if not self._given_model and path != self.options.model:
-            self._load_model(path, lambda model: self._take_model(path, model))
-        else:
-            self._modelling.cancel()
-
-    def _load_model(self, path: Path | None, take: Callable[[Model], None]) -> None:
-        def load(job: Job) -> Model:
-            model = read_model(path) if path else builtin_face()
-            _ = model.fingerprint  # hashed here, and not on the window's thread
-            return model
-
-        def fail(error: Exception) -> None:
-            self.problems.emit(
-                f"The model cannot be loaded, so {self.model_name} stays in use.", [str(error)]
-            )
-
-        self._modelling.start(load, take, title="Loading the model", failed=fail)
-
     def _take_model(self, path: Path | None, model: Model) -> None:
         self.options = replace(self.options, model=path and absolute(path))
         self.settings = replace(self.settings, model=model)
         self._set_items(self.sources, [Item(i.entry, i.work, thumbnail=i.thumbnail) for i in self.items])
         self.model_changed.emit()
-
-    def _note_model(self) -> None:
-        self.note("model", [str(absolute(Path(self.options.model)))] if self.options.model else [])
