@@ -1,8 +1,11 @@
 """Status marks. They differ in shape and in words, not only in colour."""
 
+from collections.abc import Iterable
+
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
+from faceviewer.shell.eliding import elide
 from faceviewer.shell.theme import Theme
 from faceviewer.viewport.images import expand
 
@@ -41,9 +44,10 @@ def _words(status: str, detail: str) -> str:
     return f"{status} · {detail}" if detail else status
 
 
-def paint_line(painter: QPainter, line: QRect, text: str) -> None:
-    elided = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, line.width())
-    painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, elided)
+def paint_line(painter: QPainter, line: QRect, text: str, neighbours: Iterable[str] = ()) -> None:
+    painter.drawText(
+        line, Qt.AlignmentFlag.AlignVCenter, elide(painter.fontMetrics(), text, line.width(), neighbours)
+    )
 
 
 def paint_thumbnail(painter: QPainter, area: QRect, theme: Theme, picture: QImage | bytes | None) -> None:

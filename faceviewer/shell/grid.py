@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from facecore.retrieval.tables import Table, Value, shown
+from faceviewer.shell.eliding import around, elide
 from faceviewer.shell.scan_list import Index
 from faceviewer.shell.theme import Theme
 
@@ -126,8 +127,14 @@ class _CellPainter(QStyledItemDelegate):
         painter.setPen(QColor(colours.line))
         painter.drawLine(option.rect.topLeft(), option.rect.topRight())
         painter.setPen(QColor(colours.text))
-        text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, area.width())
-        painter.drawText(area, Qt.AlignmentFlag.AlignTop, text)
+        cells = self._grid.cells
+        others = (
+            cells.texts(cells.index(row, index.column()))[0]
+            for row in around(range(cells.rowCount()), index.row())
+        )
+        painter.drawText(
+            area, Qt.AlignmentFlag.AlignTop, elide(painter.fontMetrics(), text, area.width(), others)
+        )
         painter.setPen(QColor(colours.muted))
         painter.setFont(self._small)
         painter.drawText(area, Qt.AlignmentFlag.AlignBottom, aside)

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from PySide6.QtWidgets import QAbstractItemView, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from faceviewer.shell import badges
+from faceviewer.shell.eliding import around
 from faceviewer.shell.scan_list import Index
 from faceviewer.shell.theme import Theme
 
@@ -83,7 +84,9 @@ class _CardPainter(QStyledItemDelegate):
             detail = ""
         line = QRect(frame.left() + 2, frame.bottom() + 5, self._side - 2, 18)
         painter.setPen(QColor(colours.text))
-        badges.paint_line(painter, line, card.title)
+        badges.paint_line(
+            painter, line, card.title, (other.title for other in around(self._sheet.cards, index.row()))
+        )
         badges.paint_badge(painter, line.translated(0, 18), self._theme, card.status, detail)
         for number, text in enumerate(card.lines, 2):
             badges.paint_line(painter, line.translated(0, 18 * number), text)

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter
 from faceviewer.shell.theme import Colours
 from faceviewer.viewport.fields import ColourScale
 
+LOW_PIXELS = 470
 _ALIGN = Qt.AlignmentFlag
 
 
@@ -37,26 +38,33 @@ def paint_text(painter: QPainter, area: QRect, colours: Colours, caption: str, m
 
 
 def paint_scale(painter: QPainter, area: QRect, colours: Colours, scale: ColourScale) -> None:
-    """In a low view it takes two lines and not three, with the numbers beside the bar."""
+    """In a low view it is in small print, with the numbers beside the bar, to keep clear of the chin."""
+    low, font = area.height() < LOW_PIXELS, painter.font()
+    if low:
+        font.setPixelSize(11)
+    painter.save()
+    painter.setFont(font)
     metrics, values = painter.fontMetrics(), (scale.low, scale.high)
     ends = [f"{value:.3g} {word}".strip().replace("-", "−") for value, word in zip(values, scale.ends)]
-    low = area.height() < 400 and not any(scale.ends)
-    width = max(min(184, area.width() - 44), metrics.horizontalAdvance(scale.title)) + 20
-    height, margin = (40, 4) if low else (66, 12)
+    left, right = (metrics.horizontalAdvance(text) + 6 for text in ends)
+    height, margin, pad = (30, 3, 1) if low else (66, 12, 6)
+    wanted = max(184, metrics.horizontalAdvance(scale.title) + 1, left + right + 60) + 16
+    width = min(wanted, area.width() - 2 * margin)
     box = QRect(area.right() - width - margin, area.bottom() - height - margin, width, height)
     plate(painter, box, colours)
-    inner = box.adjusted(10, margin // 2, -10, -margin // 2)
+    inner = box.adjusted(8, pad, -8, -pad)
     bar = QRect(inner.left(), inner.center().y() - 4, inner.width(), 10)
     if low:
-        left, right = (metrics.horizontalAdvance(text) + 6 for text in ends)
-        bar.adjust(left, 10, -right, 10)
+        bar.adjust(left, 8, -right, 6)
     ramp = QLinearGradient(bar.topLeft(), bar.topRight())
     for index, colour in enumerate(scale.colours):
         ramp.setColorAt(index / (len(scale.colours) - 1), QColor(colour))
     painter.fillRect(bar, ramp)
-    painter.drawText(inner, _ALIGN.AlignHCenter | _ALIGN.AlignTop, scale.title)
+    title = metrics.elidedText(scale.title, Qt.TextElideMode.ElideMiddle, inner.width())
+    painter.drawText(inner, _ALIGN.AlignHCenter | _ALIGN.AlignTop, title)
     for side, text in zip((_ALIGN.AlignLeft, _ALIGN.AlignRight), ends):
         painter.drawText(inner, side | _ALIGN.AlignBottom, text)
+    painter.restore()
 
 
 def paint_key(
