@@ -49,7 +49,7 @@ def main(path: Path) -> None:
 
     def frame() -> float:
         began = time.perf_counter()
-        view.canvas.repaint()
+        view.canvas.stage.repaint()
         return 1e3 * (time.perf_counter() - began)
 
     at_rest = [frame() for _ in range(3)]

@@ -22,7 +22,7 @@ from facecore.model.files import builtin_face
 from facecore.project.options import Options
 from facecore.simulate.people import Person
 from facecore.simulate.scanner import Scanner
-from faceviewer.application import create_window, prepare_process
+from faceviewer.application import create_window, prepare_process, warm_up
 from faceviewer.shell.window import MainWindow
 
 LIBRARY = 10_000
@@ -145,6 +145,7 @@ def main(folder: Path | None, home: Path) -> None:
     window.resize(1366, 740)
     window.show()
     window.activateWindow()
+    warm_up(window)
     rest(window)
     if folder:
         annotate(window, folder)

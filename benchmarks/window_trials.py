@@ -17,11 +17,14 @@ def browse(driver: Driver, trial: Trial, workspace: str, key: str = "") -> objec
     driver.open(trial / "gallery")
     driver.session.set_annotator("A")
     driver.window.switch_to(workspace)
+    loader = driver.window.workspace.context.loader
     if key:
         driver.press(key)
     for item in driver.session.items:
         driver.session.select(item)
-        driver.settle()
+        driver.settle(patient=False)
+        wait_until(lambda item=item: loader.ready(item))  # a load that began ahead is awaited now
+        driver.settle(patient=False)
     return driver.view.display
 
 

@@ -14,16 +14,19 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from facecore.project.folders import data_folder
 from faceviewer import workspaces
 from faceviewer.cli.terminal import complain
 from faceviewer.shell.graphics import missing_opengl, start_qt
-from faceviewer.shell.preferences import own_folder, read_preferences
+from faceviewer.shell.preferences import read_preferences
 from faceviewer.shell.window import MainWindow
 
 if TYPE_CHECKING:
     from facecore.project.options import Options
 
-SLOW_IMPORTS = "facecore", "pyvista.plotting"  # they make no Qt object, so any thread may import them
+# These make no Qt object, so any thread may import them.
+SLOW_IMPORTS = "facecore.project.options", "facecore.project.project", "facecore.project.materials"
+SLOW_FOR_3D = "pyvista.plotting"
 
 
 def create_window(options: "Options", bare: MainWindow | None = None, workspace: str = "") -> MainWindow:
@@ -53,6 +56,13 @@ def prepare_process() -> None:
     gc.freeze()  # a full collection over all that was imported would stall every thread
 
 
+def warm_up(window: MainWindow) -> None:
+    """Make the 3D view ready, while someone is still looking for their scans."""
+    gc.freeze()  # what has been imported since `prepare_process`
+    for view in window.workspace.views[:1]:
+        view.canvas.warm_up()
+
+
 def run(options: Callable[[], "Options"], paths: Sequence[Path], *, demo: bool = False) -> int:
     """The options are asked for once the library has been imported."""
     start_qt()
@@ -67,7 +77,7 @@ def run(options: Callable[[], "Options"], paths: Sequence[Path], *, demo: bool =
         if not window.isVisible():
             return 0
         if demo:
-            create_window(replace(options(), project=own_folder() / "demo-project"), window, "Retrieve")
+            create_window(replace(options(), project=data_folder() / "demo-project"), window, "Retrieve")
         else:
             create_window(options(), window)
         prepare_process()
@@ -111,6 +121,7 @@ def _import_meanwhile() -> None:
 
 def _begin(window: MainWindow, paths: Sequence[Path], *, demo: bool) -> None:
     window.project_actions.check_writable()
+    window.session.jobs.start(lambda _: import_module(SLOW_FOR_3D), lambda _: warm_up(window))
     if demo:
         from faceviewer.shell.demo import show_demo
 

@@ -1,5 +1,7 @@
 """Using the real window as a person does: with the mouse, the keys and the eyes."""
 
+import time
+
 import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QMimeData, QPoint, QPointF, QRect, Qt, QTimer, QUrl
 from PySide6.QtGui import QDropEvent, QImage, QKeySequence, QMouseEvent
@@ -14,10 +16,12 @@ from faceviewer.application import create_window
 LEFT, NO_BUTTON, NO_KEY = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
 
 
-def pause(ms):
+def pause(ms, or_until=None):
     """Unlike QTest.qWait, this lets the workers run."""
     loop = QEventLoop()
     QTimer.singleShot(ms, loop.quit)
+    if or_until:
+        or_until.connect(loop.quit)
     loop.exec()
 
 
@@ -69,10 +73,20 @@ class Driver:
         self.window.project_actions.open(paths)
         self.settle()
 
-    def settle(self):
-        pause(20)
-        wait_until(lambda: not self.session.jobs.active)
-        pause(25)
+    def settle(self, *, patient=True):
+        """Wait until nothing more is about to happen; if not `patient`, only for what the user awaits."""
+
+        def busy():
+            pause(0)  # what has been posted may start more
+            return any(patient or not job.patient for job in self.session.jobs.active) or any(
+                timer.isActive() and timer.isSingleShot() and timer.interval() <= 20
+                for timer in self.window.findChildren(QTimer)
+            )
+
+        deadline = time.monotonic() + 240
+        while busy() or busy():
+            assert time.monotonic() < deadline, "the window does not come to rest"
+            pause(50 if self.session.jobs.active else 3, self.session.jobs.ended)
 
     def item(self, name):
         return next(item for item in self.session.items if name in item.name)

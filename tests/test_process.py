@@ -25,12 +25,13 @@ from faceviewer.cli import main
 from faceviewer.shell.window import MainWindow
 
 def showing(window, _):
-    print("shown before the library:", "facecore" not in sys.modules)
+    print("shown before the library:", "numpy" not in sys.modules)
     window.windowTitleChanged.connect(lambda: QTimer.singleShot(0, lambda: fail(window)))
 
 def fail(window):
     QTimer.singleShot(0, lambda: print(window.findChild(QMessageBox).text()))
     QTimer.singleShot(0, lambda: signal.raise_signal(signal.SIGINT))
+    print("usable before the 3D view:", "pyvistaqt" not in sys.modules)
     {}["planted"]
 
 MainWindow.showEvent = showing
@@ -50,6 +51,7 @@ def test_the_window_shows_first_survives_an_error_and_closes_on_ctrl_c(home):
     result = subprocess.run([sys.executable, "-c", FAULTY_START], capture_output=True, text=True, timeout=300)
     assert result.returncode == 0, result.stderr
     assert "shown before the library: True" in result.stdout
+    assert "usable before the 3D view: True" in result.stdout
     assert "Something went wrong: KeyError('planted')" in result.stdout
     assert "in fail" in (home / "data" / "errors.log").read_text("utf-8")
     assert package_files() == before

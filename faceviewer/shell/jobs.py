@@ -22,6 +22,7 @@ class Job(Observer):
         self._jobs, self._stop = jobs, threading.Event()
         self.title, self.done, self.total = title, 0, 0
         self.writes = False  # stopping it would leave something half done
+        self.patient = False  # it has given way
 
     def cancel(self) -> None:
         self._stop.set()
@@ -31,7 +32,10 @@ class Job(Observer):
 
     def give_way(self) -> None:
         """Wait a moment, so that work that nobody awaits does not slow what the user just asked for."""
-        self._stop.wait(0.2)
+        self.patient = True
+        for _ in range(4):
+            if self._stop.wait(0.05) or all(job.patient or job.title for job in self._jobs.active[:]):
+                return
 
     def progress(self, stage: str, done: int, total: int) -> None:
         self.title, self.done, self.total = self.title and stage, done, total
@@ -131,7 +135,7 @@ class Latest:
 
     @property
     def running(self) -> bool:
-        return self._job in self._jobs.active and self._job is not None and not self._job.cancelled()
+        return self._job is not None and self._job in self._jobs.active and not self._job.cancelled()
 
     def start(
         self,

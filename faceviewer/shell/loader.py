@@ -51,9 +51,10 @@ Receiver: TypeAlias = Callable[[Loaded | Exception], object]
 
 
 class Loader(QObject):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, upcoming: Callable[[], Sequence[Item]]) -> None:
+        """`upcoming` gives those that are likely to be selected next."""
         super().__init__(session)
-        self._session = session
+        self._session, self._upcoming = session, upcoming
         self._loads: dict[Item, tuple[Job, Future[Loaded | Exception]]] = {}
         session.library_changed.connect(lambda: self._keep_only(session.items))
         session.project_changed.connect(lambda: self._keep_only([]))
@@ -62,6 +63,8 @@ class Loader(QObject):
     def get(self, item: Item, receive: Receiver) -> None:
         """Hand over the scan, at once if it is ready."""
         self._load(item).add_done_callback(lambda load: receive(load.result()))
+        if item is self._session.current:
+            self.prefetch(self._upcoming())
 
     def ready(self, item: Item) -> bool:
         return item in self._loads and self._loads[item][1].done()
@@ -72,7 +75,7 @@ class Loader(QObject):
                 self._load(item, ahead=True)
 
     def _load(self, item: Item, *, ahead: bool = False) -> Future[Loaded | Exception]:
-        if item not in self._loads:
+        if item not in self._loads or (self._loads[item][0].cancelled() and not self.ready(item)):
             load: Future[Loaded | Exception] = Future()
 
             def work(job: Job) -> Loaded:
@@ -90,10 +93,7 @@ class Loader(QObject):
                 self._session.saw(item, loaded.record.content)
                 load.set_result(loaded)
 
-            self._loads[item] = (
-                self._session.jobs.start(work, arrive, failed=fail),
-                load,
-            )
+            self._loads[item] = self._session.jobs.start(work, arrive, failed=fail), load
         self._loads[item] = self._loads.pop(item)
         for old in [old for old in self._loads if old is not self._session.current][: 1 - KEPT]:
             self._loads.pop(old)[0].cancel()

@@ -6,14 +6,14 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from threading import Lock
 
-from faceviewer.shell.preferences import own_folder
+from facecore.project.folders import data_folder
 
 MOST_BYTES = 1_000_000
 _writing = Lock()
 
 
 def log_file() -> Path:
-    return own_folder() / "errors.log"
+    return data_folder() / "errors.log"
 
 
 def record(error: BaseException) -> None:
@@ -22,7 +22,7 @@ def record(error: BaseException) -> None:
         return
     entry = logging.makeLogRecord({"msg": repr(error), "exc_info": (type(error), error, error.__traceback__)})
     with _writing, suppress(OSError):
-        own_folder().mkdir(parents=True, exist_ok=True)
+        data_folder().mkdir(parents=True, exist_ok=True)
         with closing(
             RotatingFileHandler(log_file(), "a", MOST_BYTES, 1, "utf-8", errors="backslashreplace")
         ) as handler:

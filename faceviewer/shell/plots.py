@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
+from math import ceil
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
@@ -37,12 +38,14 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         for side in "bottom", "left":
             # Only here: once an axis has a title, this call multiplies its small numbers by a thousand.
             self.getAxis(side).enableAutoSIPrefix(False)
+        self.getViewBox().sigResized.connect(self._fit_key)
         theme.changed.connect(self.restyle)
         Plot.restyle(self)
 
     def set_titles(self, x_title: str, y_title: str) -> None:
-        self._titles = x_title, y_title
-        self.restyle()
+        if (x_title, y_title) != self._titles:
+            self._titles = x_title, y_title
+            self.restyle()
 
     def show_curves(self, curves: Sequence[Curve]) -> None:
         """In place of the last ones. A click on a curve's sample in the legend hides it."""
@@ -61,6 +64,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             for curve in curves
         ]
         self.key.setVisible(any(curve.name for curve in curves))
+        self._fit_key()
+        self.getViewBox().updateAutoRange()  # or else the first paint would do it, and ask for another
 
     def restyle(self) -> None:
         colours = self.theme.colours
@@ -70,12 +75,21 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             axis.setZValue(-1000)  # it draws the grid, which belongs under the curves
             axis.setPen(colours.line)
             axis.setTextPen(colours.muted)
-            axis.setStyle(maxTextLevel=0, maxTickLevel=0)
+            axis.setStyle(maxTextLevel=0, maxTickLevel=0, autoReduceTextSpace=False)
             axis.setLabel(escape(title), color=colours.text)
         self.key.setLabelTextColor(colours.text)
         self.key.setBrush(colours.panel)
         self.key.setPen(colours.line)
         self.show_curves(self.shown)
+
+    def _fit_key(self) -> None:
+        """A legend that is taller than the plot is broken into columns."""
+        if self.key.items and self.key.parentItem() is self.getViewBox():
+            line = self.key.items[0][1].minimumHeight() + self.key.layout.verticalSpacing()
+            rows = max((self.getViewBox().height() - 24) // max(line, 16), 1)
+            self.key.setColumnCount(ceil(len(self.key.items) / rows))
+            self.key.layout.activate()
+            self.key.resize(0, 0)  # to the least that it needs; by itself it only ever grows
 
 
 def _pen(colour: str, dashes: Sequence[float]) -> QPen:

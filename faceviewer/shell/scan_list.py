@@ -26,6 +26,7 @@ from PySide6.QtWidgets import (
 
 from facecore.retrieval.splits import Role
 from faceviewer.shell import badges
+from faceviewer.shell.eliding import around
 from faceviewer.shell.item import Item
 from faceviewer.shell.session import Session
 from faceviewer.shell.theme import Theme
@@ -62,6 +63,8 @@ class ScanList(QWidget):
         self.badge: Callable[[Item], tuple[str, str]] = pose_badge
         self._filters = POSE_FILTERS
         self._rows: dict[Item, int] = {}
+        self._row: int | None = None
+        self._stride = 0  # how many rows the selection last moved by
         self._names = QStringListModel(self)
         self.search = TextField(placeholderText="Search by name or person", clearButtonEnabled=True)
         self.search.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -112,6 +115,10 @@ class ScanList(QWidget):
         start = items.index(current) + 1 if current in items else 0
         return [item for item in items[start:] + items[:start] if item in self._rows and item is not current]
 
+    def upcoming(self) -> list[Item]:
+        """The next in the same direction, for someone who is going through the list row by row."""
+        return self.following(self._stride)[:1] if abs(self._stride) == 1 else []
+
     def step(self, step: int) -> None:
         for item in self.following(step)[:1]:
             self._session.select(item)
@@ -152,6 +159,8 @@ class ScanList(QWidget):
 
     def _follow_selection(self) -> None:
         row = self._rows.get(self._session.current) if self._session.current else None
+        if row != self._row:
+            self._stride, self._row = 0 if row is None or self._row is None else row - self._row, row
         if row is None:
             self.view.clearSelection()
         elif self.selected() != [self._session.current]:
@@ -189,5 +198,7 @@ class _Row(QStyledItemDelegate):
         )
         line = QRect(area.left() + 64, area.top() + 10, area.width() - 68, 20)
         painter.setPen(QColor(self._theme.colours.text))
-        badges.paint_line(painter, line, item.name)
+        badges.paint_line(
+            painter, line, item.name, (other.name for other in around(self._scans.shown, index.row()))
+        )
         badges.paint_badge(painter, line.translated(0, 20), self._theme, *self._scans.badge(item))

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from faceviewer.shell.scan_list import ScanList
 from faceviewer.shell.workspace import OwnList, Workspace
-from faceviewer.viewport.canvas import Canvas
+
+LEAST_CENTRE = 370  # pixels
 
 
 class Stack:
@@ -16,8 +18,9 @@ class Stack:
         self.built: dict[str, Workspace] = {}
         self.lists, self.centres, self.inspectors = QStackedWidget(), QStackedWidget(), QStackedWidget()
         self.lists.addWidget(scans)
+        # A page that never shows, so that in a narrow window the side panels give way to the views.
+        self.centres.addWidget(QWidget(minimumSize=QSize(LEAST_CENTRE, 0)))
         self.front: Workspace | None = None
-        self._cold: list[Canvas] = []
 
     def __getitem__(self, title: str) -> Workspace:
         if title not in self.built:
@@ -26,7 +29,6 @@ class Stack:
                 self.lists.addWidget(workspace.own_list)
             self.centres.addWidget(workspace.centre)
             self.inspectors.addWidget(workspace.inspector)
-            self._cold += [*workspace.centre.findChildren(Canvas), *workspace.inspector.findChildren(Canvas)]
         return self.built[title]
 
     @property
@@ -42,14 +44,7 @@ class Stack:
         self.lists.setCurrentWidget(self.listed)
         self.centres.setCurrentWidget(workspace.centre)
         self.inspectors.setCurrentWidget(workspace.inspector)
-        if self.centres.window().isVisible():
-            self.warm_up()
         workspace.set_active(True)
-
-    def warm_up(self) -> None:
-        """Only once the window shows: a canvas that starts sooner shares no context with it."""
-        while self._cold:
-            self._cold.pop().warm_up()
 
     def take_drop(self, paths: Sequence[Path]) -> bool:
         """The Library is asked first, since it takes labels whichever workspace is in front."""

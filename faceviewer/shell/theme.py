@@ -2,10 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
-from PySide6.QtCore import QObject, QSize, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QColor, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
+
+from faceviewer.shell.icons import icon_picture
+
+ICON_SIDES = 16, 22, 32, 44, 64, 128  # in device pixels
 
 
 @dataclass(frozen=True)
@@ -69,8 +74,12 @@ QPushButton[role="primary"]:enabled {{ background: {c.accent}; border-color: {c.
     color: {c.panel}; font-weight: 600; }}
 QLineEdit {{ padding: 5px; border: 1px solid {c.line}; border-radius: 6px; background: {c.panel}; }}
 QLineEdit:focus {{ border-color: {c.accent}; }}
-QCheckBox::indicator:unchecked, QListView::indicator:unchecked {{ width: 12px; height: 12px;
-    border: 1px solid {c.muted}; border-radius: 2px; }}
+QCheckBox::indicator, QAbstractItemView::indicator {{ width: 12px; height: 12px;
+    border: 1px solid {c.muted}; border-radius: 3px; }}
+QCheckBox::indicator:checked, QAbstractItemView::indicator:checked {{ image: url("{tick}");
+    background: {ticked}; border-color: {ticked}; }}
+QCheckBox::indicator:checked:disabled, QAbstractItemView::indicator:checked:disabled {{
+    background: {c.muted}; border-color: {c.muted}; }}
 QScrollBar {{ background: {c.window}; border: none; }}
 QScrollBar:vertical {{ width: 10px; }}
 QScrollBar:horizontal {{ height: 10px; }}
@@ -112,21 +121,22 @@ class Theme(QObject):
         for each in role.WindowText, role.Text, role.ButtonText:
             palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(c.muted))
         QApplication.setPalette(palette)
-        self.style_sheet = _STYLE.format(c=c)
+        tick = Path(__file__).with_name("tick.svg").as_posix()
+        self.style_sheet = _STYLE.format(c=c, tick=tick, ticked=LIGHT.accent)
         self.changed.emit()
 
     def icon(self, name: str) -> QIcon:
         return _icon(name, self.colours.text)
 
     @staticmethod
-    @cache
     def glyph(name: str, colour: str, pixel_ratio: float) -> QPixmap:
-        """A small icon for painting in lists, drawn once."""
-        return _icon(name, colour).pixmap(QSize(14, 14), pixel_ratio)
+        """A small icon for painting in lists."""
+        return icon_picture(name, colour, 14, pixel_ratio)
 
 
+@cache
 def _icon(name: str, colour: str) -> QIcon:
-    import qtawesome  # slow, and the window first shows without it
-
-    icon: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour)
+    icon = QIcon()
+    for side in ICON_SIDES:
+        icon.addPixmap(icon_picture(name, colour, side, 1))
     return icon

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
+from itertools import zip_longest
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent, QStandardItemModel
@@ -80,6 +81,10 @@ def form(named: dict[str, QWidget]) -> QWidget:
         name = label(title, "muted")
         name.setWordWrap(False)
         name.setMinimumWidth(0)
+        if isinstance(field, QLabel):
+            name.setAlignment(Qt.AlignmentFlag.AlignTop)
+        else:  # Qt centres a title on its field only up to 7/4 of the title's own height
+            name.setContentsMargins(0, 2, 0, 2)
         layout.addRow(name, field)
     return widget
 
@@ -137,6 +142,7 @@ class Table(QTableView):
 
     def __init__(self, header: Sequence[str]) -> None:
         super().__init__(showGrid=False, wordWrap=False)
+        self._texts: list[list[str]] = []
         self.cells = QStandardItemModel(self)
         self.cells.setHorizontalHeaderLabels(list(header))
         self.setModel(self.cells)
@@ -150,14 +156,15 @@ class Table(QTableView):
         self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
 
     def set_rows(self, rows: Sequence[Sequence[Cell]]) -> None:
+        texts = [[_text(cell) for cell in cells] for cells in rows]
         self.cells.setRowCount(len(rows))
-        for r, cells in enumerate(rows):
-            for c, cell in enumerate(cells):
-                text = (
-                    ""
-                    if cell is None or cell != cell
-                    else f"{cell:.4g}"
-                    if isinstance(cell, float)
-                    else str(cell)
-                )
+        for r, (cells, before) in enumerate(zip_longest(texts, self._texts[: len(rows)])):
+            for c, text in enumerate(cells if cells != before else ()):
                 self.cells.setData(self.cells.index(r, c), text)  # items made in Python would never be freed
+        self._texts = texts
+
+
+def _text(cell: Cell) -> str:
+    if cell is None or cell != cell:
+        return ""
+    return f"{cell:.4g}" if isinstance(cell, float) else str(cell)

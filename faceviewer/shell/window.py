@@ -16,7 +16,6 @@ from PySide6.QtGui import (
     QDropEvent,
     QIcon,
     QKeySequence,
-    QShowEvent,
 )
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QLabel, QMainWindow, QSplitter, QToolBar
@@ -62,7 +61,7 @@ class MainWindow(QMainWindow):
         context = Context(
             self,
             session,
-            Loader(session),
+            Loader(session, self.scans.upcoming),
             self.theme,
             self.scans,
             self.preferences,
@@ -144,11 +143,6 @@ class MainWindow(QMainWindow):
     def take_drop(self, paths: Sequence[Path]) -> None:
         if paths and not self.workspaces.take_drop(paths):
             self.project_actions.open(paths, add=True)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        if self._furnished:
-            self.workspaces.warm_up()
-        super().showEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pyvista as pv
 from scipy.spatial import KDTree
 
 from facecore.arrays import Array
@@ -21,7 +21,11 @@ from facecore.scan import Scan
 from faceviewer.viewport.camera import FAR_MM, Camera
 from faceviewer.viewport.fields import CURVATURE
 
-STAND_IN_TRIANGLES = 60_000
+if TYPE_CHECKING:
+    from pyvista import ImageData, PolyData
+
+STAND_IN_CELLS = 60_000  # triangles, or a cloud's points
+SPACING = "spacing"  # the field of a cloud's mesh that says how many mm lie between its points
 LARGEST_TEXTURE = 4096
 CURVATURE_SCALE_MM = 7.0
 
@@ -36,6 +40,8 @@ class Display:
     """The world of the view is the upright frame in mm or, with no pose, the file's frame at head size."""
 
     def __init__(self, scan: Scan, pose: Pose, surface: Surface) -> None:
+        from pyvista.plotting import Texture  # takes a second, which a job can spare and the window cannot
+
         self.surface, self.posed = surface, pose.matrix is not None
         self.to_world = _centring(scan) if pose.matrix is None else pose.matrix
         self.to_file = np.linalg.inv(self.to_world)
@@ -46,10 +52,10 @@ class Display:
             self._cloud_normals() if scan.is_cloud else vertex_normals(scan.vertices, scan.triangles)
         )
         self.has_colour = scan.texture is not None or scan.colours is not None
-        self.texture: pv.ImageData | None = None
+        self.texture: ImageData | None = None
         if scan.texture:
             step = -(-max(scan.texture.image.shape) // LARGEST_TEXTURE)
-            self.texture = pv.Texture(np.ascontiguousarray(scan.texture.image[::step, ::step])).to_image()
+            self.texture = Texture(np.ascontiguousarray(scan.texture.image[::step, ::step])).to_image()
         self.curvature: Array | None = None  # as colours
         self._build()
         self.hit(np.zeros(3), np.array([0.0, 0, 1]))  # the first ray compiles; let that be in the job
@@ -61,7 +67,7 @@ class Display:
             self.curvature = _bytes(CURVATURE.rgb(values))
             self._build()
 
-    def painted(self, colours_at: Callable[[Cloud], Array]) -> pv.PolyData:
+    def painted(self, colours_at: Callable[[Cloud], Array]) -> "PolyData":
         """A light copy whose plain shading has the colours, from 0 to 1, that a function gives it."""
         mesh = self.stand_in.copy(deep=False)
         points = Cloud(np.array(mesh.points, float), np.array(mesh.point_data.active_normals, float))
@@ -87,7 +93,7 @@ class Display:
         )
         return transform(self.to_world, segments)
 
-    def patch(self, centre: Array, radius: float) -> pv.PolyData:
+    def patch(self, centre: Array, radius: float) -> "PolyData":
         """The part of the full surface around a place."""
         near = self.surface.near(transform(self.to_file, centre), radius * scale_of(self.to_file))
         return self._polydata(near, compact=True)
@@ -96,33 +102,46 @@ class Display:
         scan = self._scan
         count = len(scan.vertices if scan.is_cloud else scan.triangles)
         self.full = self.stand_in = self._polydata(np.arange(count))
-        if not scan.is_cloud and count > 2 * STAND_IN_TRIANGLES:
+        if count > 2 * STAND_IN_CELLS:
             self.stand_in = self._polydata(*self._lighter)
+            if scan.is_cloud:
+                self.stand_in.field_data[SPACING] = [self._merged_within]
+
+    @property
+    def _merged_within(self) -> float:
+        scan = self._scan
+        if scan.is_cloud:
+            return float(self.spacing * np.sqrt(len(scan.vertices) / STAND_IN_CELLS)) or 1.0
+        sides = np.diff(scan.vertices[scan.triangles[::50, :2]], axis=1)
+        return float(np.sqrt(np.mean(sides**2) * 3 * len(scan.triangles) / STAND_IN_CELLS)) or 1.0
 
     @lazy
-    def _lighter(self) -> tuple[Array, Array]:
-        """The triangles that are left, and their corners, when nearby vertices are merged into one."""
+    def _lighter(self) -> tuple[Array, Array | None]:
+        """The points or triangles that are left, with their corners, when nearby vertices are merged."""
         scan = self._scan
-        sides = np.diff(scan.vertices[scan.triangles[::50, :2]], axis=1)
-        size = np.sqrt(np.mean(sides**2) * 3 * len(scan.triangles) / STAND_IN_TRIANGLES)
-        cubes = Voxels(scan.vertices, float(size) or 1.0)
+        cubes = Voxels(scan.vertices, self._merged_within)
         delegates = np.empty(len(cubes.counts), np.int32)
         delegates[cubes.of_point] = np.arange(len(scan.vertices))
+        if scan.is_cloud:
+            return delegates, None
         corners = delegates[cubes.of_point[scan.triangles]]
         kept = np.flatnonzero((corners != np.roll(corners, 1, axis=1)).all(axis=1))
         return kept, corners[kept]
 
-    def _polydata(self, pieces: Array, corners: Array | None = None, *, compact: bool = False) -> pv.PolyData:
+    def _polydata(self, pieces: Array, corners: Array | None = None, *, compact: bool = False) -> "PolyData":
         """Of some of the triangles, or of a cloud's points."""
+        from pyvista import PolyData
+
         scan = self._scan
         if scan.is_cloud:
-            used, mesh = pieces, pv.PolyData(_single(scan.vertices[pieces]))
+            used, mesh = pieces, PolyData(_single(scan.vertices[pieces]))
+            mesh.field_data[SPACING] = [self.spacing]
         else:
             triangles = scan.triangles[pieces] if corners is None else corners
             used = np.arange(len(scan.vertices))
             if scan.texture or compact:  # each corner has its own place in the picture
                 used, triangles = triangles.ravel(), np.arange(triangles.size).reshape(-1, 3)
-            mesh = pv.PolyData.from_regular_faces(_single(scan.vertices[used]), triangles)
+            mesh = PolyData.from_regular_faces(_single(scan.vertices[used]), triangles)
             if scan.texture and len(used):
                 mesh.active_texture_coordinates = _single(scan.texture.uv[pieces].reshape(-1, 2))
         if len(used):

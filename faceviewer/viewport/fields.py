@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-import pyvista as pv
+from PIL.ImageColor import getrgb
 
 from facecore.arrays import Array
 
 DIVERGING = "#2f6db5", "#f2efe9", "#c8452f"
-RISING = "#2b2a5e", "#2a8f8c", "#f6e35a"
+RISING = "#4d72d6", "#43b8a4", "#f6e35a"  # its low end must still show a face's shape on a dark ground
 
 
 @dataclass(frozen=True)
@@ -33,4 +33,4 @@ CURVATURE = ColourScale("Mean curvature, 1/mm", -0.12, 0.12, ends=("hollow", "ri
 
 @cache
 def _stops(colours: tuple[str, ...]) -> Array:
-    return np.array([pv.Color(colour).float_rgb for colour in colours])
+    return np.divide([getrgb(colour) for colour in colours], 255)

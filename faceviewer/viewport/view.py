@@ -1,10 +1,9 @@
 """The 3D view: a scan, a camera that the mouse moves, and overlays."""
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
-import pyvista as pv
 from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent, QNativeGestureEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
@@ -19,9 +18,12 @@ from faceviewer.viewport.canvas import Canvas
 from faceviewer.viewport.display import Display, Shading
 from faceviewer.viewport.fields import CURVATURE, ColourScale
 
+if TYPE_CHECKING:
+    from pyvista import PolyData
+
 CLICK_PIXELS = 4  # a press that moves less than this is a click
 DEGREES_PER_PIXEL = 0.35
-HEAVY_TRIANGLES = 500_000  # with more, the stand-in shows for any movement, and not only for a drag
+HEAVY_CELLS = 500_000  # with more, the stand-in shows for any movement, and not only for a drag
 REST_MS = 400
 
 
@@ -48,7 +50,7 @@ class Viewport(QWidget):
         self.tool: Tool | None = None
         self.placement = np.eye(4)  # from the display's world to the view's
         self.scale: ColourScale | None = None
-        self._painted: pv.PolyData | None = None
+        self._painted: PolyData | None = None
         self.caption = self.message = ""
         self.decorators: list[Callable[[QPainter], None]] = [self._paint_captions]
         self.canvas = Canvas(self)
@@ -62,6 +64,7 @@ class Viewport(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setMinimumSize(120, 120)
         theme.changed.connect(self.redraw)
+        self.redraw()
 
     def show_scan(self, display: Display | None, caption: str = "", message: str = "") -> None:
         """The camera stays where it is from one upright face to the next."""
@@ -99,7 +102,7 @@ class Viewport(QWidget):
 
     def redraw(self) -> None:
         display, moving = self.display, self._resting.isActive() or (self._dragging and not self._tool_drag)
-        self.canvas.renderer.set_background(self.theme.colours.stage)
+        self.canvas.set_background(self.theme.colours.stage)
         if self._painted is not None:
             self.canvas.draw(display, self._painted, Shading.PLAIN)
         else:
@@ -221,7 +224,7 @@ class Viewport(QWidget):
             captions.paint_scale(painter, self.rect(), self.theme.colours, self.scale or CURVATURE)
 
     def _moved(self) -> None:
-        if self.display and self.display.full.n_cells > HEAVY_TRIANGLES:
+        if self.display and self.display.full.n_cells > HEAVY_CELLS:
             self._resting.start()
             self.redraw()
         else:
