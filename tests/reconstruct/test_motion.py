@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.interpolate import CubicSpline
+from scipy.interpolate import CubicSpline, make_interp_spline
 from scipy.spatial.transform import Rotation
 
 from clips import average_68, filmed, shape_error
@@ -109,8 +109,23 @@ def test_too_few_frames_or_points_are_refused(part):
 def test_a_trackers_drift_does_not_bend_the_face(monkeypatch):
     """A tracker carries the errors of the marked frames into those between them."""
     clip = filmed(40, drawn=False)
-    errors = np.random.default_rng(0).normal(0, 0.3, (14, 68, 2))
-    tracks = clip.tracks + CubicSpline(range(0, 40, 3), errors)(range(40))
+    rng = np.random.default_rng(0)
+    drift = CubicSpline(range(0, 40, 3), rng.normal(0, 0.3, (14, 68, 2)))(range(40))
+    tracks = rng.normal(clip.tracks + drift, 0.08)
     guarded = shape_error(recover_motion(tracks).scene.shapes, clip.shapes)
     monkeypatch.setattr(bases, "DRIFT", 0)
     assert guarded < 1 < shape_error(recover_motion(tracks).scene.shapes, clip.shapes)
+
+
+def test_repeated_frames_change_nothing():
+    once = noisy(filmed(40, drawn=False).tracks[::4])
+    plain, looped = (recover_motion(tracks) for tracks in (once, np.vstack([once, once, 2 * once + 30])))
+    assert looped.noise == pytest.approx(plain.noise)
+    assert looped.scene.shapes[10:20] == pytest.approx(plain.scene.shapes, abs=1e-6)
+
+
+@pytest.mark.parametrize("degree", [1, 3])
+def test_points_that_were_interpolated_between_key_frames_give_the_face(degree):
+    clip = filmed(40, drawn=False)
+    tracks = make_interp_spline(range(0, 40, 3), noisy(clip.tracks[::3]), degree)(range(40)).round(2)
+    assert shape_error(recover_motion(tracks).scene.shapes, clip.shapes) < 1.2

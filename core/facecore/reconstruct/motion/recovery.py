@@ -10,6 +10,7 @@ from facecore.io.progress import Progress, unwatched
 from facecore.reconstruct.motion.bases import best_scene
 from facecore.reconstruct.motion.facing import check_turn, upright
 from facecore.reconstruct.motion.refinement import locate, noise_of
+from facecore.reconstruct.motion.repeats import without_blends, without_repeats
 from facecore.reconstruct.motion.scene import Scene
 
 FEWEST_FRAMES, FEWEST_POINTS = 3, 6
@@ -29,7 +30,9 @@ def recover_motion(tracks: Array, average: Array | None = None, progress: Progre
     """`tracks` are (frames, points, 2) pixels, NaN where missing. `average` is from `average_points`."""
     tracks = np.where(np.isfinite(tracks).all(axis=2, keepdims=True), tracks, np.nan)
     frames, points = _usable(tracks)
-    learning = tracks[np.ix_(frames, points)]
+    learning = without_blends(without_repeats(tracks[np.ix_(frames, points)]))
+    if len(learning) < FEWEST_FRAMES:
+        raise FaceError(f"the head turns too little to give depth: {FEWEST_FRAMES} frames must differ")
     scene = best_scene(learning, progress)
     average = None if average is None else average[points]
     check_turn(scene, learning, average)
