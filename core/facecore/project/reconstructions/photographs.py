@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from facecore.errors import BadFileError, FaceError
@@ -9,7 +10,7 @@ from facecore.io import Specimen, read_landmarks, write_landmarks, write_scan
 from facecore.io.textured import MM_PER_FILE_UNIT, write_textured
 from facecore.landmarks import SCHEMES, Point, Source, position_of
 from facecore.project.analysis import Analysis, Settings
-from facecore.project.batch import guarded
+from facecore.project.batch import guarded, progress_for
 from facecore.project.entry import Entry, find_entries
 from facecore.project.exports import mirrored_paths
 from facecore.project.overwriting import check_points_replaceable
@@ -18,28 +19,28 @@ from facecore.reconstruct.portrait.albedo import albedo_of
 from facecore.reconstruct.portrait.meshes import coloured, textured
 from facecore.reconstruct.portrait.morphable import check_count, fit_morphable
 from facecore.reconstruct.portrait.reference import Reference, average_face, scanned_face
-from facecore.reconstruct.portrait.scene import Reconstruction, Scene
+from facecore.reconstruct.portrait.scene import Scene
 from facecore.reconstruct.portrait.shading import fit_shading
-from facecore.reconstruct.portrait.shot import Shot
 
 AUTHOR = "reconstruction"  # of the landmarks, by which an earlier result is known
 
 
 def morphable(request: Request) -> list[Path]:
     model, entries = request.batch.settings.model, _photographs(request)
-    albedo = albedo_of(model)
-
-    def fit(shots: Sequence[Shot]) -> Reconstruction:
-        return fit_morphable(shots, model, albedo, perspective=request.perspective, pixels=request.pixels)
-
+    fit = partial(
+        fit_morphable,
+        model=model,
+        albedo=albedo_of(model),
+        perspective=request.perspective,
+        pixels=request.pixels,
+    )
     if not request.same_person:
         return _each(request, entries, lambda analysis: fit([analysis.sitter.shot]).scene())
     check_count(len(entries))
     shots = request.batch.successes("Reading", lambda analysis: analysis.sitter.shot, entries)
     if not shots:
         return []
-    request.batch.observer.progress("Fitting", 0, 0)
-    together, usable = fit(list(shots.values())), list(shots)
+    together, usable = fit(list(shots.values()), progress=progress_for(request.batch.observer)), list(shots)
     return _each(request, usable, lambda analysis: together.scene(shot=usable.index(analysis.entry)))
 
 

@@ -47,7 +47,7 @@ def fit_photographs(
     check_count(len(paths))
     model, shots = settings.model, []
     for done, path in enumerate(paths):
-        progress("Fitting", done, len(paths) + 1)
+        progress("Reading", done, len(paths))
         shots.append(_shot(path, store, settings))
     progress("Fitting", 0, 0)
     fit: Reconstruction
@@ -57,9 +57,13 @@ def fit_photographs(
         )
     else:
         fit = fit_morphable(
-            shots, model, albedo_of(model), perspective=recipe.perspective, pixels=recipe.pixels
+            shots,
+            model,
+            albedo_of(model),
+            perspective=recipe.perspective,
+            pixels=recipe.pixels,
+            progress=progress,
         )
-    progress("Fitting", 0, 0)
     return Fitted(fit, [fit.costs(step) for step in range(len(fit.stages))])
 
 

@@ -53,8 +53,9 @@ class Camera:
         return np.asarray(upright @ self.rotation.T)
 
     def project(self, points: Array) -> Array:
-        flat = self.parameters[X : Y + 1] - self.centre + self.scale * FLIP * points[..., :2]
-        return np.asarray(self.centre + flat * self._enlargement(points[..., 2:]))
+        (x, y, z), middle = points.T, self.parameters[X : Y + 1] - self.centre
+        flat = np.array([middle[0] + self.scale * x, middle[1] - self.scale * y])  # long rows are faster
+        return np.asarray(self.centre + (flat * self._enlargement(z)).T)
 
     def unproject(self, pixels: Array, depths: Array) -> Array:
         flat = (pixels - self.centre) / self._enlargement(depths[:, None]) + self.centre

@@ -7,6 +7,7 @@ import numpy as np
 
 from facecore.arrays import Array
 from facecore.errors import FaceError
+from facecore.io.progress import Progress, unwatched
 from facecore.memo import lazy
 from facecore.model.shape import ShapeModel
 from facecore.reconstruct.portrait.albedo import AlbedoModel
@@ -76,6 +77,7 @@ def fit_morphable(
     *,
     perspective: bool = True,
     pixels: bool = True,
+    progress: Progress = unwatched,
 ) -> MorphableFit:
     """The shots share identity and texture. Without `pixels`, only the points shape the face."""
     check_count(len(shots))
@@ -83,12 +85,13 @@ def fit_morphable(
     points = PointTerm(named_points_of(model), shots)
     terms = [PixelTerm(mask_of(model), albedo, shot, number) for number, shot in enumerate(shots)]
     stages, rng = ["start", *["points"] * (len(trace) - 1)], np.random.default_rng(0)
-    for stage, counts in ("light and colour", COLOUR_STEPS), ("pixels", PIXEL_STEPS if pixels else ()):
-        for count in counts:
-            now, moving = trace[-1], stage == "pixels"
-            rows = [part for term in terms for part in term.rows(now, count, rng, moving=moving)]
-            trace.append(now.improved([*rows, points.rows(now)], STRIDE) if moving else now.improved(rows))
-            stages.append(stage)
+    counts = [*COLOUR_STEPS, *(PIXEL_STEPS if pixels else ())]
+    for step, count in enumerate(counts):
+        progress("Fitting", step, len(counts))
+        now, moving = trace[-1], step >= len(COLOUR_STEPS)
+        rows = [part for term in terms for part in term.rows(now, count, rng, moving=moving)]
+        trace.append(now.improved([*rows, points.rows(now)], STRIDE) if moving else now.improved(rows))
+        stages.append("pixels" if moving else "light and colour")
     return MorphableFit(model, albedo, points, terms, trace, stages)
 
 

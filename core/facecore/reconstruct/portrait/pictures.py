@@ -1,5 +1,8 @@
 """A scene as pictures: square RGBA bytes that are clear beside the face, and cover the shot's frame."""
 
+from collections.abc import Callable, Collection
+from functools import partial
+
 import numpy as np
 from scipy.spatial.transform import Rotation
 
@@ -17,26 +20,28 @@ RESIDUAL_RANGE = 0.5  # of log brightness: fully blue where the model is this mu
 _BLUE, _WHITE, _RED = (33, 102, 172), (247, 247, 247), (178, 24, 43)
 
 
-def pictures(scene: Scene, pixels: int = 512) -> dict[str, Array]:
+def pictures(scene: Scene, pixels: int = 512, only: Collection[str] | None = None) -> dict[str, Array]:
     """By title. `light` is a white ball under the scene's light; `outliers` is white where pixels count."""
     raster = draw(scene.camera.turned(scene.vertices), scene.triangles, scene.camera, scene.shot, pixels)
-    face = raster.triangle >= 0
-    normals = unit_vectors(spread(raster, scene.triangles, scene.camera.turned(scene.normals)))
-    albedo = spread(raster, scene.triangles, scene.albedo)
-    photograph = scene.shot.picture(pixels)
-    fit = albedo * scene.light.on(normals)
-    misfit = (log_opponents(linear(photograph[face, :3])) - log_opponents(fit))[:, 0] / RESIDUAL_RANGE
-    residual = np.column_stack([np.interp(misfit, (-1, 0, 1), ramp) for ramp in zip(_BLUE, _WHITE, _RED)])
-    return {
-        "photograph": photograph,
-        "fit": _laid_out(face, encoded(fit)),
-        "shape": _laid_out(face, encoded(linear(CLAY) * STUDIO.on(normals))),
-        "light": _ball(scene.light, pixels),
-        "albedo": _laid_out(face, encoded(albedo)),
-        "normals": _laid_out(face, 127.5 * (normals + 1)),
-        "residual": _laid_out(face, residual),
-        "outliers": _laid_out(face, 255 * spread(raster, scene.triangles, scene.inlying[:, None])),
+    face, blended = raster.triangle >= 0, partial(spread, raster, scene.triangles)
+    normals, albedo = unit_vectors(blended(scene.camera.turned(scene.normals))), blended(scene.albedo)
+
+    def residual() -> Array:
+        seen, fit = linear(scene.shot.picture(pixels)[face, :3]), albedo * scene.light.on(normals)
+        misfit = (log_opponents(seen) - log_opponents(fit))[:, 0] / RESIDUAL_RANGE
+        return np.column_stack([np.interp(misfit, (-1, 0, 1), ramp) for ramp in zip(_BLUE, _WHITE, _RED)])
+
+    painters: dict[str, Callable[[], Array]] = {
+        "photograph": lambda: scene.shot.picture(pixels),
+        "fit": lambda: _laid_out(face, encoded(albedo * scene.light.on(normals))),
+        "shape": lambda: _laid_out(face, encoded(linear(CLAY) * STUDIO.on(normals))),
+        "light": lambda: _ball(scene.light, pixels),
+        "albedo": lambda: _laid_out(face, encoded(albedo)),
+        "normals": lambda: _laid_out(face, 127.5 * (normals + 1)),
+        "residual": lambda: _laid_out(face, residual()),
+        "outliers": lambda: _laid_out(face, 255 * blended(scene.inlying[:, None])),
     }
+    return {title: paint() for title, paint in painters.items() if only is None or title in only}
 
 
 def relit(

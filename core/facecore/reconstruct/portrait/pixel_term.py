@@ -28,12 +28,9 @@ GLARE = 0.97
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """The model beside the photograph, at the vertices in sight. Vectors are in the camera's frame."""
+    """The model beside the photograph, at the vertices in sight."""
 
     seen: Array  # indices of the mask's vertices
-    points: Array
-    slopes: Array  # (n, 3) complex: the surface's two tangents
-    brightness: Array  # (n,) complex: the slopes of the model's log brightness along them
     misfits: Array  # (n, 3) log opponents: the photograph less the model
     doubt: Array  # (n, 3)
     areas: Array  # in mm², as the lens sees them
@@ -56,14 +53,28 @@ class Comparison:
         return float(measurements(self.areas, noise[0]) @ (squares / (1 + squares / OUTLYING)))
 
 
+@dataclass(frozen=True, eq=False)
+class _Skin:
+    """At the same vertices, in the camera's frame."""
+
+    points: Array
+    slopes: Array  # (n, 3) complex: the surface's two tangents
+    brightness: Array  # (n,) complex: the slopes of the model's log brightness along them
+
+
 class PixelTerm:
     def __init__(self, mask: Mask, albedo: AlbedoModel, shot: Shot, number: int) -> None:
         self._mask, self._albedo, self._shot, self._number = mask, albedo, shot, number
         light = cv2.resize(linear(shot.pixels), (PIXELS, PIXELS), interpolation=_resizing(shot))
         self._colours = log_opponents(light).astype(np.float32)
         self._glare = light.min(axis=2) > GLARE
+        self._compared: dict[Estimate, Comparison] = {}
 
     def compare(self, estimate: Estimate) -> Comparison:
+        """Each is remembered, or the costs of a fit's steps would take as long as the fit."""
+        return self._compared.get(estimate) or self._look(estimate)[0]
+
+    def _look(self, estimate: Estimate) -> tuple[Comparison, _Skin]:
         mask, camera, lamp = self._mask, estimate.camera(self._number), estimate.lamp(self._number)
         points = camera.turned(mask.vertices(estimate.shape(self._number)))
         slopes = mask.gradient @ points
@@ -86,20 +97,14 @@ class PixelTerm:
         )
         misfits = sums / (cover + 1e-6) * [1, *[not self._shot.is_grey] * 2]
         doubt = np.outer(self._albedo.doubt[seen], [1, 0.3, 0.3])
-        brightness = (mask.gradient @ colours[:, 0])[seen]
-        return Comparison(
-            seen,
-            points[seen],
-            slopes[seen],
-            brightness,
-            misfits,
-            doubt,
-            (facing * mask.areas)[seen] * cover.ravel(),
-        )
+        areas = (facing * mask.areas)[seen] * cover.ravel()
+        found = Comparison(seen, *(each.astype(np.float32) for each in (misfits, doubt, areas)))
+        self._compared[estimate] = found
+        return found, _Skin(points[seen], slopes[seen], (mask.gradient @ colours[:, 0])[seen])
 
     def rows(self, estimate: Estimate, count: int, rng: np.random.Generator, *, moving: bool) -> list[Rows]:
         """From about `count` vertices, drawn by weight. Shape and camera are left out unless `moving`."""
-        found, layout = self.compare(estimate), estimate.layout
+        (found, skin), layout = self._look(estimate), estimate.layout
         noise = found.noise()
         weights = measurements(found.areas, noise[0]) * found.inlying(noise)
         worth = weights / (noise[0] ** 2 + found.doubt[:, 0] ** 2)
@@ -110,11 +115,11 @@ class PixelTerm:
 
         vertices, lamp = found.seen[drawn], layout.lamp(self._number)
         modes, ones = self._albedo.modes[vertices], np.ones((len(drawn), 1))
-        by_lamp = estimate.lamp(self._number).derivatives(_normals(found.slopes[drawn])[0])[1]
+        by_lamp = estimate.lamp(self._number).derivatives(_normals(skin.slopes[drawn])[0])[1]
         parts = [modes[:, 0], self._albedo.blotches[vertices], by_lamp, ones]
         columns = [layout.texture, lamp[:4]]
         if moving:
-            parts += self._by_geometry(estimate, found, drawn)
+            parts += self._by_geometry(estimate, vertices, skin, drawn)
             columns += [layout.shape(self._number), layout.camera(self._number)]
         rows = [
             Rows(np.concatenate(columns), np.hstack(parts, dtype=np.float32) * scales[:, :1], misfits[:, 0])
@@ -128,16 +133,16 @@ class PixelTerm:
             )
         return rows
 
-    def _by_geometry(self, estimate: Estimate, found: Comparison, drawn: Array) -> list[Array]:
+    def _by_geometry(self, estimate: Estimate, vertices: Array, skin: _Skin, drawn: Array) -> list[Array]:
         """How the brightness at a fixed pixel changes with the shape, and with the camera.
 
         The skin there tilts, and other skin slides under the pixel. The model's own gradient tells the
         effect of that, since the photograph's is full of pores.
         """
-        camera, vertices, points = estimate.camera(self._number), found.seen[drawn], found.points[drawn]
-        normals, duals = _normals(found.slopes[drawn])
+        camera, points = estimate.camera(self._number), skin.points[drawn]
+        normals, duals = _normals(skin.slopes[drawn])
         by_normal = estimate.lamp(self._number).derivatives(normals)[0]
-        gradient, ray = (duals.conj() * found.brightness[drawn, None]).real, camera.towards_lens(points)
+        gradient, ray = (duals.conj() * skin.brightness[drawn, None]).real, camera.towards_lens(points)
         by_move = normals * (_dot(gradient, ray) / _dot(normals, ray))[:, None] - gradient
 
         ring = self._mask.gradient[vertices]

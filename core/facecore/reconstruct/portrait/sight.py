@@ -2,7 +2,7 @@
 
 import cv2
 import numpy as np
-from scipy.ndimage import map_coordinates
+from scipy import sparse
 
 from facecore.arrays import Array
 from facecore.geometry.raster import Raster, rasterise
@@ -10,6 +10,7 @@ from facecore.reconstruct.portrait.camera import FLIP, Camera
 from facecore.reconstruct.portrait.shot import Shot
 
 GRAZING = 0.3  # the cosine below which skin is too steep to be read
+ROW = 1024  # OpenCV wants places as a picture, with sides below 32,767
 
 
 def draw(points: Array, triangles: Array, camera: Camera, shot: Shot, pixels: int | None = None) -> Raster:
@@ -21,8 +22,9 @@ def draw(points: Array, triangles: Array, camera: Camera, shot: Shot, pixels: in
 def spread(raster: Raster, triangles: Array, values: Array) -> Array:
     """(n, k) values at the vertices, blended at each pixel that the mesh covers."""
     covered = raster.triangle >= 0
-    corners = values.astype(np.float32)[triangles[raster.triangle[covered]]]
-    return np.asarray(np.einsum("nc,nck->nk", raster.weights[covered], corners))
+    corners, weights = triangles.take(raster.triangle[covered], axis=0), raster.weights[covered]
+    rows = weights.ravel(), corners.ravel(), np.arange(0, corners.size + 1, 3)
+    return np.asarray(sparse.csr_array(rows, (len(corners), len(values))) @ values.astype(np.float32))
 
 
 def facing_lens(points: Array, normals: Array, drawn: Raster, camera: Camera, shot: Shot) -> Array:
@@ -38,8 +40,9 @@ def facing_lens(points: Array, normals: Array, drawn: Raster, camera: Camera, sh
 
 
 def sample(picture: Array, places: Array) -> Array:
-    """(n, k) from a picture of k channels, at columns and rows that need not be whole."""
-    layers = np.moveaxis(picture, 2, 0)
-    return np.column_stack(
-        [map_coordinates(layer, places.T[::-1], np.float32, order=1, mode="nearest") for layer in layers]
-    )
+    """(n, k) from a picture of up to four channels, at columns and rows that need not be whole."""
+    grid = np.zeros((len(places) // ROW + 1, ROW, 2), np.float32)
+    grid.reshape(-1, 2)[: len(places)] = places
+    source, (x, y) = picture.astype(np.float32, copy=False), cv2.split(grid)
+    found = cv2.remap(source, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return np.asarray(found.reshape(-1, picture.shape[2])[: len(places)])
