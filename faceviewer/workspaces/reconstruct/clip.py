@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QComboBox, QSpinBox
+from PySide6.QtWidgets import QComboBox
 
 from facecore import BadFileError
 from facecore.arrays import Array
@@ -18,6 +18,7 @@ from facecore.project.materials import Kind, Material
 from facecore.project.reconstructions.following import Followed, follow_face
 from facecore.project.reconstructions.frames import write_frame_table
 from facecore.reconstruct.aam import residual_picture
+from facecore.reconstruct.portrait.shot import FEWEST_POINTS
 from faceviewer.shell import dialogs
 from faceviewer.shell.jobs import Job
 from faceviewer.shell.player import Player
@@ -30,15 +31,15 @@ from faceviewer.viewport.fields import ColourScale
 from faceviewer.viewport.view import Viewport
 from faceviewer.words import counted, sentence
 from faceviewer.workspaces.reconstruct.editor import GUIDED, PointEditor, Subject
-from faceviewer.workspaces.reconstruct.nets import paint_surface, shape_picture
+from faceviewer.workspaces.reconstruct.modes import Modes
+from faceviewer.workspaces.reconstruct.nets import paint_surface
 from faceviewer.workspaces.reconstruct.page import Page
 from faceviewer.workspaces.reconstruct.picture_view import Picture, around
 from faceviewer.workspaces.reconstruct.points_panel import PointsPanel
-from faceviewer.workspaces.reconstruct.strips import Tiles, Timeline, slider
+from faceviewer.workspaces.reconstruct.strips import Tiles, Timeline
 
 METHODS = {"aam-3d": "aam-3d: track in 3D", "aam": "aam: track in 2D", "motion": "motion: points alone"}
-FEWEST_POINTS = 7
-RESIDUAL = ColourScale("Contrast, in its own spread", -1.5, 1.5, ends=("darker", "lighter"))
+RESIDUAL = ColourScale("Frame − model, local SD", -1.5, 1.5, ends=("darker", "lighter"))
 STATES = {"given": ("marked", "t1", DARK.good), "lost": ("lost", "x", DARK.bad)}
 
 
@@ -67,34 +68,39 @@ class ClipPage(Page[Film, Followed]):
         super().__init__(context, view)
         self.still: Still | None = None
         self.editor, self.player = PointEditor(self.session, self.picture), Player(context.theme, 33)
-        self.tiles, self.plot = Tiles(context.theme, 124), Timeline(context.theme, self.player.slider, 1)
+        self.tiles, self.plot = Tiles(context.theme, 132), Timeline(context.theme, self.player.slider, 1)
         self._states = {
             state: pg.ScatterPlotItem(name=name, symbol=shape, size=9, brush=colour, pen=None)
             for state, (name, shape, colour) in STATES.items()
         }
         for marks in self._states.values():
             self.plot.addItem(marks)
-        self.strip = column(self.tiles, self.plot, self.player, margin=0, spacing=0)
+        self.findings = column(self.tiles, self.plot, margin=0, spacing=0)
+        self.strip = column(self.findings, self.player, margin=0, spacing=0)
         self.method = choice(METHODS.values(), lambda _: self.run())
         self.sight = choice(["As the camera saw it", "With the head held still"], lambda _: view.redraw())
-        self.mode, self.amount = QSpinBox(minimum=1), slider(-30, 30, 10, self._show_mode)
-        self.mode.valueChanged.connect(self._show_mode)
+        self.modes = modes = Modes(self, context.theme)
         self.outputs = [button("Export…", self.export, "primary")]
         self.controls = column(
             self.status,
-            fields({"Method": self.method, "3D shape": self.sight, "Mode": self.mode, "Amount": self.amount}),
             PointsPanel(context, self.editor),
+            fields(
+                {"Method": self.method, "3D view": self.sight, "Mode": modes.number, "Amount": modes.amount}
+            ),
             None,
             *self.outputs,
             margin=0,
-            spacing=12,
+            spacing=10,
         )
-        self._modes: tuple[Picture | None, Picture | None] = None, None
+        modes.moved.connect(
+            lambda: self.tiles.pick(self.tiles.number if self.tiles.title in modes.pictures else 1)
+        )
         self.player.frame_changed.connect(self._fetch)
         self.tiles.picked.connect(self._draw)
         self.editor.touched.connect(self.player.pause)
         self.editor.edited.connect(self.run_soon)
-        context.theme.changed.connect(self._make_modes)
+        self.editor.changed.connect(self._caption)
+        context.theme.changed.connect(self._show_modes)
 
     def load(self, material: Material, job: Job) -> Film:
         clip = open_clip(material.path, progress_for(job))
@@ -109,7 +115,9 @@ class ClipPage(Page[Film, Followed]):
             self.player.set_pace(film.clip.rate)
             self.player.slider.setValue(min([*film.clip.given, *film.marks.by_frame], default=0))
             self.plot.setXRange(1, count, padding=0.02)
-            self.method.setCurrentText(METHODS["aam-3d" if film.clip.has_pictures else "motion"])
+            if self.method.isEnabled() != (pictured := film.clip.has_pictures):
+                self.method.setEnabled(pictured)
+                self.method.setCurrentText(METHODS["aam-3d" if pictured else "motion"])
             self.view.set_camera(Camera((0, 0, 0), 200))
 
     def run(self) -> None:
@@ -144,8 +152,8 @@ class ClipPage(Page[Film, Followed]):
         if self.result:
             marked, lost = len(self.result.clip.given), int(np.sum(status == "lost"))
             advice = f" The face is lost in {counted(lost, 'frame')}: mark one of them." * bool(lost)
-            self.status.setText(f"Learned from {counted(marked, 'marked frame')} of {len(frames):,}.{advice}")
-        self._make_modes()
+            self.status.setText(f"{counted(marked, 'marked frame')} of {len(frames):,}.{advice}")
+        self._show_modes()
         self._fetch()
 
     def seek(self, state: str) -> None:
@@ -195,56 +203,32 @@ class ClipPage(Page[Film, Followed]):
         self.still = still
         self._draw()
 
-    def _make_modes(self) -> None:
-        self._modes = None, None
-        model = self.result.tracking.model if self.result and self.result.tracking else None
-        if model:
-            self.mode.blockSignals(True)
-            self.mode.setMaximum(max(len(model.shapes.modes), len(model.colour_modes)))
-            self.mode.blockSignals(False)
-            mode, amount, colours = (
-                self.mode.value() - 1,
-                self.amount.value() / 10,
-                self.context.theme.colours,
-            )
-            self._modes = (
-                shape_picture(model, mode, amount, colours) if mode < len(model.shapes.modes) else None,
-                Picture.of(
-                    model.appearance_picture(mode if mode < len(model.colour_modes) else None, amount)
-                ),
-            )
-        for control in self.mode, self.amount:
-            control.setEnabled(model is not None)
-
-    def _show_mode(self) -> None:
-        self._make_modes()
-        self.tiles.pick(self.tiles.number if self.tiles.number in (1, 2) else 1)
+    def _show_modes(self) -> None:
+        self.modes.show(self.result.tracking.model if self.result and self.result.tracking else None)
+        self._draw()
 
     def _draw(self) -> None:
         still = self.still or Still(0)
-        titles = "Frame", "Shape mode", "Appearance mode", "Residual"
-        pictures = dict(zip(titles, (still.picture, *self._modes, still.residual)))
+        pictures = {"Frame": still.picture, **self.modes.pictures, "Residual": still.residual}
         self.tiles.set_images({title: each.image if each else None for title, each in pictures.items()})
         self.picture.show_picture(still.picture)
         self.editor.show(self._subject(still.frame) if self.still else None)
-        state = str(self.result.table["status"][still.frame]) if self.result else ""
-        stem = self.loaded.clip.stems[still.frame] if self.loaded else ""
-        word = STATES[state][0] if state in STATES else state
-        self.picture.say(" · ".join(filter(None, [stem, word, still.trouble])))
-        if (title := self.tiles.title) == "Frame":
+        if (title := self.tiles.title) == "Frame" or self.result is None:
             self.pictures.setCurrentWidget(self.picture)
         elif title == "Residual":
-            self.show_plate(still.residual, f"{stem} less the model", RESIDUAL)
+            self.show_plate(still.residual, "What the model misses in this frame", RESIDUAL)
         else:
-            self.show_plate(pictures[title], self._mode_words(title))
+            self.show_plate(pictures[title], self.modes.caption(title))
         if self.material:
             self.view.show_scan(None, *self._words_in_3d(still.frame))
 
-    def _mode_words(self, title: str) -> str:
-        mode, tracking = self.mode.value(), self.result.tracking if self.result else None
-        if tracking and title == "Appearance mode" and mode > len(tracking.model.colour_modes):
-            return f"The mean face, with no mode {mode}"
-        return f"{title} {mode}, {self.amount.value() / 10:+.1f} SD".replace("-", "−")
+    def _caption(self) -> None:
+        words = []
+        if self.loaded and (still := self.still):
+            state = str(self.result.table["status"][still.frame]) if self.result else ""
+            words = [self.loaded.clip.stems[still.frame], STATES.get(state, [state])[0], still.trouble]
+        self.picture.say(self.editor.prompt * self.editor.editable or " · ".join(filter(None, words)))
+        self.make_room()
 
     def _subject(self, frame: int) -> Subject:
         assert self.loaded
@@ -261,7 +245,12 @@ class ClipPage(Page[Film, Followed]):
             return "", self.status.text()
         if self.result.motion is None:
             why = self.result.why_flat
-            return "", f"{sentence(why)}\n\nCorrect or accept more frames." if why else "aam gives no depth."
+            return (
+                "",
+                f"{sentence(why)}\n\nCorrect or accept more frames."
+                if why
+                else "aam tracks in the picture only. Choose aam-3d for depth.",
+            )
         yaw, pitch, roll = (self.result.table[angle][frame] for angle in ("yaw", "pitch", "roll"))
         if np.isnan(yaw):
             return "", "This frame has no 3D shape: mark its points."

@@ -77,9 +77,17 @@ class PointEditor(QObject):
         return self.subject is not None and self._view.picture is not None and self.visible
 
     @property
+    def asking(self) -> bool:
+        return self.current is not None and self.current not in self.points
+
+    @property
     def placing(self) -> bool:
         """Whether a point is being asked for, or dragged."""
-        return self._held is not None or (self.current is not None and self.current not in self.points)
+        return self._held is not None or self.asking
+
+    @property
+    def prompt(self) -> str:
+        return f"Click {self.current} · scroll zooms · Esc stops" if self.asking else ""
 
     def show(self, subject: Subject | None) -> None:
         """On another picture, the guide starts by itself unless something else has given points."""

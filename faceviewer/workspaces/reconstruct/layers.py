@@ -5,20 +5,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from facecore.arrays import Array
+from facecore.reconstruct.portrait.light import Lamp
 from facecore.reconstruct.portrait.meshes import coloured, error_map, textured
-from facecore.reconstruct.portrait.pictures import RESIDUAL_RANGE, pictures
+from facecore.reconstruct.portrait.pictures import RESIDUAL_RANGE, pictures, relit
 from facecore.reconstruct.portrait.scene import Reconstruction, Scene
 from facecore.scan import Scan
 from faceviewer.viewport.display import Display, display_of
 from faceviewer.viewport.fields import DIVERGING, ColourScale
 from faceviewer.workspaces.reconstruct.picture_view import Picture
 
-PIXELS = 448
+TILE_PIXELS, PIXELS, TEXTURE_PIXELS = 128, 512, 768
 WIPED = "Fit", "Shape", "Albedo", "Normals", "Residual", "Outliers"
 LIGHT, RELIT = "Light", "Relit"
+TITLES = *WIPED, LIGHT, RELIT
 SCALES = {
     "Residual": ColourScale(
-        "Photograph less fit, log light", -RESIDUAL_RANGE, RESIDUAL_RANGE, DIVERGING, ("darker", "lighter")
+        "Photograph − fit, log brightness", -RESIDUAL_RANGE, RESIDUAL_RANGE, DIVERGING, ("darker", "lighter")
     ),
     "Outliers": ColourScale("Weight of a pixel", 0, 1, ("black", "white"), ("ignored", "counts")),
 }
@@ -33,7 +35,6 @@ ERROR = ColourScale("From the true scan, mm; grey: no scan", -4, 4, ends=("behin
 @dataclass(frozen=True, eq=False)
 class Layers:
     scene: Scene
-    pictures: dict[str, Picture]  # those of `WIPED` lie on the photograph
     display: Display
     errors: Array | None  # in mm, for each vertex
 
@@ -41,14 +42,18 @@ class Layers:
     def of(cls, fit: Reconstruction, step: int, truth: Scan | None, *, painted: bool) -> "Layers":
         """Only the answer gets a texture, which takes longer than colours at the vertices."""
         scene = fit.scene(step)
-        drawn, (left, top, right, _) = pictures(scene, PIXELS), scene.shot.box
-        laid = {
-            title: Picture.of(drawn[title.lower()], (left, top), right - left) for title in (*WIPED, LIGHT)
-        }
         mesh = Scan(scene.vertices, scene.triangles)
         if painted:
-            mesh = textured(scene, 768) if step == len(fit.stages) - 1 else coloured(scene)
-        return cls(scene, laid, display_of(mesh), error_map(scene, truth) if truth else None)
+            side = min(len(scene.shot.pixels), TEXTURE_PIXELS)  # the photograph has no more detail
+            mesh = textured(scene, side) if step == len(fit.stages) - 1 else coloured(scene)
+        return cls(scene, display_of(mesh), error_map(scene, truth) if truth else None)
+
+    def pictures(self, chosen: str, lamp: Lamp) -> dict[str, Picture]:
+        """Only the chosen one is larger than its tile. Those of `WIPED` lie on the photograph."""
+        scene, (left, top, right, _) = self.scene, self.scene.shot.box
+        drawn = pictures(scene, TILE_PIXELS) | pictures(scene, PIXELS, [chosen.lower()])
+        drawn[RELIT.lower()] = relit(scene, lamp, pixels=PIXELS if chosen == RELIT else TILE_PIXELS)
+        return {title: Picture.of(drawn[title.lower()], (left, top), right - left) for title in TITLES}
 
     @property
     def camera_words(self) -> str:

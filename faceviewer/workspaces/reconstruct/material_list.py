@@ -55,7 +55,7 @@ class MaterialList(OwnList):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(column(self.search, self._count, margin=8, spacing=6))
         layout.addWidget(self.view, 1)
-        self.rank = button("Rank the photographs", lambda: self.send_to("Retrieve"))
+        self.rank = button("Rank the Photographs", lambda: self.send_to("Retrieve"))
         self.rank.setToolTip("They take the scans' place in Library, Retrieve and Evaluate")
         self._footer = column(self.rank, margin=8)
         layout.addWidget(self._footer)
@@ -236,4 +236,5 @@ class _Row(QStyledItemDelegate):
         icon = self._theme.glyph(_ICONS[material.kind], colours.muted, painter.device().devicePixelRatio())
         painter.drawPixmap(line.left(), line.bottom() + 4, icon)
         painter.setPen(QColor(colours.muted))
-        badges.paint_line(painter, line.adjusted(18, 20, 0, 20), material.kind)
+        folder = "" if "/" in material.name else f" in {material.path.parent.name}"  # tells namesakes apart
+        badges.paint_line(painter, line.adjusted(18, 20, 0, 20), material.kind + folder)

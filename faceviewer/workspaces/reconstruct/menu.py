@@ -118,7 +118,9 @@ def reconstruct_menu(workspace: "ReconstructWorkspace") -> Entries:
         None,
         only(photograph, "Full or Weak Perspective", partial(cycle, photograph.camera)),
         Action(
-            "The Selected Show One Person", photograph.together.toggle, checked=photograph.together.isChecked
+            "Fit the Selected as One Person",
+            photograph.together.toggle,
+            checked=photograph.together.isChecked,
         ),
         only(photograph, "Compare with a True Scan…", photograph.truth.choose_file),
         only(stereo, "Raise the Threshold", lambda: stereo.move_threshold(2), "T", held=True),

@@ -28,6 +28,7 @@ Loaded = TypeVar("Loaded")
 Result = TypeVar("Result")
 Drawn = TypeVar("Drawn")
 SETTLE_MS = 350  # after an edit, in case another follows
+PLATE_MARGIN = 0.1
 STOPPED = "Stopped. F5 starts again."
 
 
@@ -37,6 +38,7 @@ class Page(QObject, Generic[Loaded, Result]):
     formats: ClassVar[tuple[str, ...]] = ()  # of the mesh, where there is one
     controls: QWidget  # for the inspector
     strip: QWidget  # under the views
+    findings: QWidget  # the part of the strip that shows a result
     outputs: Sequence[QWidget]  # those of the controls that need a result
     tiles: Tiles
     plot: Timeline
@@ -109,7 +111,6 @@ class Page(QObject, Generic[Loaded, Result]):
 
     def work_out(self, inputs: object, task: Callable[[Job], Result], title: str) -> None:
         """Unless the result is already that of these inputs. The last one stays in sight meanwhile."""
-
         if inputs != self._inputs:
             self._inputs = inputs
             self._start(task, self._set_result, title)
@@ -133,12 +134,20 @@ class Page(QObject, Generic[Loaded, Result]):
     def run_soon(self) -> None:
         self._settled.start()
 
+    def make_room(self) -> None:
+        """The first points get a large picture, which must not move until the guide has ended."""
+        if not (self.editor and self.editor.asking):
+            self.findings.show()
+        elif self.result is None:
+            self.findings.hide()
+
     def show_plate(self, picture: Picture | None, caption: str, scale: ColourScale | None = None) -> None:
         self.pictures.setCurrentWidget(self.plate)
         self.plate.show_picture(picture, scale=scale)
         self.plate.say(caption, "" if picture else "There is nothing to show here yet.")
         if picture:
-            self.plate.set_home(picture.area)
+            margin = PLATE_MARGIN * picture.area.height()
+            self.plate.set_home(picture.area.adjusted(-margin, -margin, margin, margin))
 
     def finished(self) -> Result:
         """The result, unless it is about to be replaced."""

@@ -19,7 +19,6 @@ from facecore.project.materials import Kind, Material
 from facecore.project.reconstructions.photographs import write_scene
 from facecore.project.reconstructions.sitting import Fitted, Recipe, fit_photographs
 from facecore.reconstruct.portrait.light import Lamp
-from facecore.reconstruct.portrait.pictures import relit
 from facecore.reconstruct.portrait.shot import FEWEST_POINTS
 from facecore.units import ARBITRARY
 from faceviewer.shell.jobs import Job
@@ -31,16 +30,7 @@ from faceviewer.viewport.camera import Camera
 from faceviewer.viewport.view import Viewport
 from faceviewer.words import counted
 from faceviewer.workspaces.reconstruct.editor import PointEditor, Subject
-from faceviewer.workspaces.reconstruct.layers import (
-    CAPTIONS,
-    ERROR,
-    LIGHT,
-    PIXELS,
-    RELIT,
-    SCALES,
-    WIPED,
-    Layers,
-)
+from faceviewer.workspaces.reconstruct.layers import CAPTIONS, ERROR, RELIT, SCALES, TITLES, WIPED, Layers
 from faceviewer.workspaces.reconstruct.page import Newest, Page, worded
 from faceviewer.workspaces.reconstruct.picture_view import Picture, around
 from faceviewer.workspaces.reconstruct.points_panel import PointsPanel
@@ -54,6 +44,7 @@ RECIPES = {
     "shading: second order": Recipe("shading", order=2),
 }
 TEXTURED, BARE, MEASURED = "Textured", "Shape alone", "Error map"
+ONLY_ONE = " Ctrl+click more photographs of this person in the list."
 STROKES = [
     ("", ()),
     ("#e08a1e", (4, 2)),
@@ -81,24 +72,26 @@ class PhotographPage(Page[Sitting, Fitted]):
 
     def __init__(self, context: Context, view: Viewport, selected: Callable[[], Sequence[Material]]) -> None:
         super().__init__(context, view)
-        self._selected, self._lighter = selected, Newest(self.session.jobs, self.complain)
+        self._selected, self._painter = selected, Newest(self.session.jobs, self.complain)
         self.layers: Layers | None = None
-        self._relit: Picture | None = None
+        self._drawn: dict[str, Picture] = {}
         self.editor, self.player = PointEditor(self.session, self.picture), Player(context.theme, 450)
         self.tiles, self.plot = Tiles(context.theme), Timeline(context.theme, self.player.slider)
         self.plot.set_titles("", "Cost")
         self.plot.setLogMode(y=True)
-        self.strip = column(self.tiles, self.plot, self.player, margin=0, spacing=0)
+        self.findings = column(self.tiles, self.plot, self.player, margin=0, spacing=0)
+        self.strip = column(self.findings, margin=0)
         self.method = choice(RECIPES, lambda _: self.run())
         self.camera = choice(["Full perspective", "Weak perspective"], lambda _: self.run())
-        self.together = QCheckBox("The selected show one person")
+        self.together = QCheckBox("Fit the selected as one person")
         self.together.setToolTip("3dmm gives all the selected photographs one shape and texture")
         self.together.toggled.connect(lambda _: self.run())
         self.sight = choice([TEXTURED, BARE, MEASURED], lambda _: self._fetch())
         self.truth = Truth(context, self._truth_changed)
-        self.lamp = slider(-80, 80, -45, self._move_lamp), slider(-60, 60, 25, self._move_lamp)
-        for each, tip in zip(self.lamp, ("To the left or right", "Down or up")):
-            each.setToolTip(tip)
+        relight = partial(self.tiles.pick, TITLES.index(RELIT))
+        self.lamp = slider(-80, 80, -45, relight), slider(-60, 60, 25, relight)
+        for each, tip in zip(self.lamp, ("to the left or right", "down or up")):
+            each.setToolTip(f"Move the lamp of the Relit picture {tip}")
         self.format = choice(suffix[1:].upper() for suffix in self.formats)
         self.format.setMinimumContentsLength(2)
         export = button("Export…", lambda: self.export(self.formats[self.format.currentIndex()]))
@@ -115,8 +108,8 @@ class PhotographPage(Page[Sitting, Fitted]):
                 {
                     "3D view": self.sight,
                     "True scan": self.truth.field,
-                    "Light, across": self.lamp[0],
-                    "Light, up": self.lamp[1],
+                    "Lamp ↔": self.lamp[0],
+                    "Lamp ↕": self.lamp[1],
                 }
             ),
             None,
@@ -125,7 +118,7 @@ class PhotographPage(Page[Sitting, Fitted]):
             spacing=10,
         )
         self.player.frame_changed.connect(self._fetch)
-        self.tiles.picked.connect(lambda: self.editor.select(None) if self.layers else self._draw())
+        self.tiles.picked.connect(self._show_tile)
         self.editor.changed.connect(self._draw)
         self.editor.edited.connect(self.run_soon)
 
@@ -169,7 +162,7 @@ class PhotographPage(Page[Sitting, Fitted]):
             need = f"Click {counted(FEWEST_POINTS - len(points), 'more point' if points else 'point')}"
             self.wait_for(f"{bad}{need}, and the face is fitted.")
             return
-        others = self._selected() if self.together.isChecked() and self.together.isEnabled() else []
+        others = self._selected() if self._sharing else []
         paths = list(dict.fromkeys(each.path for each in (self.material, *others) if each.kind is self.kind))
         store, settings = self.session.project.store, self.session.settings
         self.work_out(
@@ -216,8 +209,8 @@ class PhotographPage(Page[Sitting, Fitted]):
 
     def _fetch(self) -> None:
         if self.result is None:
-            self._lighter.cancel()
-            self.layers = self._relit = None
+            self._painter.cancel()
+            self.layers, self._drawn = None, {}
             self.view.show_scan(None, message=self.trouble)
             self._draw()
             return
@@ -227,7 +220,7 @@ class PhotographPage(Page[Sitting, Fitted]):
         self.drawer.start(work, self._take_layers)
 
     def _take_layers(self, layers: Layers) -> None:
-        self.layers, errors, caption = layers, layers.errors, "Of unknown size"
+        self.layers, errors, caption = layers, layers.errors, "The fitted face, of unknown size"
         if errors is not None and np.isfinite(errors).any():
             caption = f"{np.nanmean(np.abs(errors)):.2f} mm from the true scan, on average"
         elif self.sight.currentText() == MEASURED:
@@ -239,34 +232,39 @@ class PhotographPage(Page[Sitting, Fitted]):
             self.view.set_field(ERROR, lambda _: errors)
         if self.result and not self.busy:
             count = len(self.result.fit.shots)
-            self.status.setText(layers.camera_words + f" One face for {count} photographs." * (count > 1))
-        self._relight()
-        self._draw()
+            shared = f" One face for {count} photographs." if count > 1 else ONLY_ONE
+            self.status.setText(layers.camera_words + shared * self._sharing)
+        self._fetch_pictures()
 
-    def _move_lamp(self) -> None:
-        self._relight()
-        self.tiles.pick(-1)
+    @property
+    def _sharing(self) -> bool:
+        return self.together.isChecked() and self.together.isEnabled()
 
-    def _relight(self) -> None:
-        def take(picture: Picture) -> None:
-            self._relit = picture
+    def _show_tile(self) -> None:
+        if self.layers:
+            self.editor.select(None)
+        self._fetch_pictures()
+
+    def _fetch_pictures(self) -> None:
+        def take(drawn: dict[str, Picture]) -> None:
+            self._drawn = drawn
             self._draw()
 
         if layers := self.layers:
             across, up = (each.value() for each in self.lamp)
             lamp = Lamp(Rotation.from_euler("xy", [-up, across], degrees=True).apply([0, 0, 4]))
-            self._lighter.start(lambda: Picture.of(relit(layers.scene, lamp, pixels=PIXELS)), take)
+            self._painter.start(partial(layers.pictures, self.tiles.title, lamp), take)
 
     def _draw(self) -> None:
-        pictures = dict.fromkeys((*WIPED, LIGHT)) | (self.layers.pictures if self.layers else {})
-        pictures[RELIT] = self._relit
+        pictures = dict.fromkeys(TITLES) | self._drawn
         self.tiles.set_images({title: each.image if each else None for title, each in pictures.items()})
         title = self.tiles.title
-        if title in WIPED or self.layers is None or self.editor.placing:
+        if title in WIPED or not self._drawn or self.editor.placing:
             self.pictures.setCurrentWidget(self.picture)
             layer = None if self.editor.placing else pictures[title]  # points belong on the photograph
             photograph = self.loaded.picture if self.loaded else None
             self.picture.show_picture(photograph, layer, SCALES.get(title) if layer else None)
-            self.picture.say(CAPTIONS.get(title, f"Photograph | {title}") if layer else "")
+            self.picture.say(CAPTIONS.get(title, f"Photograph | {title}") if layer else self.editor.prompt)
         else:
             self.show_plate(pictures[title], CAPTIONS[title])
+        self.make_room()

@@ -173,7 +173,7 @@ class ViewsPage(Page[Material, Survey]):
         if self.result and self.sight.currentText() == CAMERAS:
             places = np.vstack([np.zeros(3), *self.result.pyramids.values()])
             low, high = places.min(axis=0), places.max(axis=0)
-            self.view.set_camera(Camera(position_of((low + high) / 2), 1.45 * (high - low).max(), 0, 55))
+            self.view.set_camera(Camera(position_of((low + high) / 2), 1.3 * (high - low).max(), 0, 55))
         elif self.result:
             self.view.set_camera(self.result.cloud.home)
 
@@ -218,8 +218,9 @@ def _survey(folder: Path, settings: Settings, job: Job) -> Survey:
     witness = Witness(job, [])
     stereo = reconstruct_folder(folder, witness, progress_for(job))
     job.progress("Finding the face", 0, 0)
-    pose = Analysis(Entry(folder.name, stereo.mesh(), ARBITRARY), replace(settings, cache=None)).pose
     points = Scan(stereo.merged.cloud.points, colours=stereo.merged.colours)
+    kept = Entry(folder.name, Scan(points.vertices[stereo.kept()]), ARBITRARY)
+    pose = Analysis(kept, replace(settings, cache=None)).pose
     cloud, middle = Display(points, pose, Surface(points)), np.median(points.vertices, axis=0)
     cloud.spacing *= 1.5  # larger dots leave no gaps between them
     pyramids, pairs = {}, []
