@@ -9,7 +9,7 @@ import facecore
 from driver import pixels, wait_until
 from facecore import INITIALISERS, Scan
 from facecore.geometry.transforms import transform
-from facecore.io import Specimen, write_landmarks, write_scan
+from facecore.io import Specimen, read_table, write_landmarks, write_scan
 from facecore.landmarks import Point, position_of
 from facecore.pose.comparison import is_right
 from facecore.pose.protocol import Clue, Proposal
@@ -47,6 +47,8 @@ def test_playback_shows_the_steps_that_the_batch_ran(start, scans):
     trace = workspace.watch.alignment.hypotheses[0].registration.trace
     assert driver.view.placement @ driver.view.display.to_world == pytest.approx(trace[1])
     assert playback.plots[0].cursor_line.value() == 1
+    errors, overlaps = workspace.watch.alignment.hypotheses[0].registration.progress()
+    assert playback.reading.text() == f"Step 1: error {errors[1]:.2f} mm, overlap {overlaps[1]:.0%}"
     red, green, _ = np.moveaxis(pixels(driver.view), -1, 0)
     assert (green > red + 70).sum() > 500  # the pairs
     assert np.abs(pixels(driver.view) - end).mean() > 0.5
@@ -81,7 +83,9 @@ def test_running_again_keeps_the_last_run_and_saves_an_animation(start, demo, tm
     assert Image.open(tmp_path / "icp.gif").n_frames == playback.run.frames
 
 
-def test_an_initialiser_from_a_notebook_is_studied_and_mended_by_picking_its_rival(start, scans, monkeypatch):
+def test_an_initialiser_from_a_notebook_is_studied_and_mended_by_picking_its_rival(
+    start, scans, monkeypatch, tmp_path
+):
     right = np.linalg.inv(planted(0).to_file)
     starts = [np.diag([-1.0, -1, 1, 1]) @ right, right]
 
@@ -95,10 +99,14 @@ def test_an_initialiser_from_a_notebook_is_studied_and_mended_by_picking_its_riv
     driver.press("C")
     statuses = {card.title: card.status for card in workspace.comparison.cards}
     assert statuses.pop("mine") != "ok"
-    assert statuses == {"voting": "ok", "nose-template": "ok", "meshsift": "ok", "manual": "failed"}
+    assert statuses == {"voting": "ok", "nose-template": "ok", "meshsift": "ok"}
+    workspace.save_table(tmp_path / "compared.csv")
+    rows = list(read_table(tmp_path / "compared.csv", ["initialiser", "apart_degrees"]))
+    assert (rows[0]["initialiser"], float(rows[0]["apart_degrees"]), len(rows)) == ("voting", 0, 4)
 
-    workspace.watch_initialiser("mine")
-    driver.settle()
+    workspace.comparison.pick(3)
+    driver.press("Return")
+    assert workspace.initialiser.currentText() == "mine"
     pick(workspace.watch.layer, "Height")
     assert driver.view.scale.title == "Height, mm"
     driver.press("H")
@@ -149,6 +157,7 @@ def test_triage_puts_the_confidently_wrong_first_and_takes_marks(start, scans, m
     driver, workspace = aligning(start, scans)
     driver.press("T")
     triage = workspace.triage
+    assert not workspace.watch.hypotheses.isVisible()
     assert triage.items[0].name == "person2.ply"
     assert triage.items[0].error[1] == pytest.approx(20, abs=2)
     assert driver.item("person1").error[1] < 3
@@ -171,8 +180,10 @@ def test_triage_puts_the_confidently_wrong_first_and_takes_marks(start, scans, m
 
 
 def test_the_manuals_failure_is_mended_with_one_key(start):
-    driver, _ = aligning(start, Path(__file__).parents[2] / "data" / "covered-profile.ply")
+    driver = start(Path(__file__).parents[2] / "data" / "covered-profile.ply")
     assert driver.item("covered").pose.verdict.cause == "not a face"
+    driver.press("M")
+    assert driver.window.workspace.title == "Align"
     driver.press("U")
     assert (driver.item("covered").status, driver.item("covered").unit) == ("ok", "mm")
 

@@ -38,10 +38,11 @@ class Corrections:
 
     def mark(self, item: Item, *, right: bool) -> None:
         pose = item.work.pose(item.content) or item.pose  # a correction counts before it has been analysed
-        if pose and pose.matrix is not None:
-            self._store(f"Mark the pose as {'right' if right else 'wrong'}", item, marked(pose, right=right))
-        else:
-            self._session.message.emit(f"{item.name} has no pose to mark")
+        word = "right" if right else "wrong"
+        if pose is None or pose.matrix is None:
+            self._session.message.emit(f"{item.name} has no pose to mark. Watch it, and give it one.")
+        elif self._store(f"Mark the pose as {word}", item, marked(pose, right=right)):
+            self._session.message.emit(f"Marked the pose in use on {item.name} as {word}")
 
     def reset(self, item: Item) -> None:
         self._store("Go back to the automatic pose", item, None)

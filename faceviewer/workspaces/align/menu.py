@@ -31,14 +31,8 @@ def align_menu(workspace: "AlignWorkspace") -> Entries:
 
     def next_hypothesis() -> None:
         watch.hypotheses.selectRow(
-            (watch.hypotheses.currentIndex().row() + 1) % watch.hypotheses.cells.rowCount()
+            (watch.hypotheses.currentIndex().row() + 1) % len(watch.hypotheses.cells.rows)
         )
-
-    def enter() -> None:
-        if not workspace.watching:
-            pages.setCurrentIndex(0)
-        elif mender.way is Way.DRAG:
-            mender.finish()
 
     return [
         *(
@@ -49,7 +43,7 @@ def align_menu(workspace: "AlignWorkspace") -> Entries:
         playing("Play or Pause", playback.toggle, "Space"),
         playing("Step On", partial(playback.step, 1), ".", repeats=True),
         playing("Step Back", partial(playback.step, -1), ",", repeats=True),
-        playing("Next Hypothesis", next_hypothesis, "H"),
+        playing("Next Competing Pose", next_hypothesis, "H"),
         on_scan("Next Layer", partial(cycle, watch.layer), "L"),
         on_scan("Next Initialiser", partial(cycle, workspace.initialiser), "I"),
         playing("Run ICP Again", workspace.run_again, "Ctrl+R"),
@@ -60,11 +54,11 @@ def align_menu(workspace: "AlignWorkspace") -> Entries:
         None,
         playing("Use the Pose That Is Showing", mender.finish, "U"),
         *(
-            on_scan(way.value.title(), partial(workspace.begin_mending, way), key)
+            on_scan(way.value.title().replace("The", "the"), partial(workspace.begin_mending, way), key)
             for way, key in zip(Way, "N3D")
         ),
         on_scan("Skip This Landmark", mender.skip, "M"),
-        on_scan("Finish Dragging, or Watch This Scan", enter, "Return", "Enter"),
+        on_scan("Finish Dragging, or Watch This Card", workspace.enter, "Return", "Enter"),
         on_scan("Stop Mending", partial(mender.begin, None), "Esc"),
         on_scan("Back to the Automatic Pose", workspace.reset),
         on_scan("Import Poses…", workspace.import_poses),

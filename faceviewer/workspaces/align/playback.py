@@ -1,12 +1,13 @@
 """Playing a run, with plots that follow the scrubber."""
 
 import numpy as np
+from PySide6.QtCore import Qt
 
 from facecore.arrays import Array
 from faceviewer.shell.player import Player
 from faceviewer.shell.plots import Curve, Plot
 from faceviewer.shell.theme import Theme
-from faceviewer.shell.widgets import row
+from faceviewer.shell.widgets import label, row
 from faceviewer.workspaces.align.run import Run
 
 FRAME_MS = 350
@@ -17,8 +18,10 @@ class Playback(Player):
         super().__init__(theme, FRAME_MS)
         self.run: Run | None = None
         self.previous: Run | None = None
-        self.plots = _StepPlot(theme, "Error", "mm"), _StepPlot(theme, "Overlap", "%")
-        self.rows.addWidget(row(*self.plots))
+        self.plots, self.reading = (_StepPlot(theme, "Error, mm"), _StepPlot(theme, "Overlap, %")), label()
+        self.reading.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.rows.addWidget(row(*self.plots, spacing=0))
+        self.rows.addWidget(self.reading)
         self.frame_changed.connect(self._mark)
         theme.changed.connect(self._draw)
 
@@ -32,19 +35,24 @@ class Playback(Player):
         runs = [run for run in (self.run, self.previous) if run]
         self.plots[0].draw([run.errors for run in runs])
         self.plots[1].draw([100 * run.overlaps for run in runs])
-        self._mark()
 
     def _mark(self) -> None:
+        step = min(self.frame, self.run.steps) if self.run else 0
         for plot in self.plots:
-            plot.mark(min(self.frame, self.run.steps) if self.run else 0)
+            plot.cursor_line.setValue(step)
+        runs = {f"Step {step}": self.run, "Last run, dashed": self.previous}
+        self.reading.setText("\n".join(f"{name}: {_fit(run, step)}" for name, run in runs.items() if run))
+
+
+def _fit(run: Run, step: int) -> str:
+    error, overlap = (values[min(step, run.steps)] for values in (run.errors, run.overlaps))
+    return f"{'no pairs' if np.isnan(error) else f'error {error:.2f} mm'}, overlap {overlap:.0%}"
 
 
 class _StepPlot(Plot):
-    def __init__(self, theme: Theme, name: str, unit: str) -> None:
-        super().__init__(theme)
-        self._name, self._unit = name, unit
-        self.setFixedHeight(128)
-        self.getPlotItem().setContentsMargins(0, 0, 8, 0)
+    def __init__(self, theme: Theme, title: str) -> None:
+        super().__init__(theme, y_title=title)  # the reading below says that these are steps
+        self.setFixedHeight(116)
         self.cursor_line = self.addLine(x=0)
 
     def draw(self, runs: list[Array]) -> None:
@@ -53,11 +61,3 @@ class _StepPlot(Plot):
         self.show_curves([Curve(np.arange(len(y)), y, "", *look) for y, look in zip(runs, looks)])
         self.cursor_line.setPen(self.theme.colours.text)
         self.getPlotItem().setVisible(bool(runs))
-
-    def mark(self, step: int) -> None:
-        self.cursor_line.setValue(step)
-        values = (f"{curve.y[min(step, len(curve.y) - 1)]:.3g} {self._unit}" for curve in self.shown)
-        text = "".join(map(str.format, (" {}", " (last run, dashed: {})"), values))
-        self.setTitle(
-            self._name + text.replace("nan", "no pairs,"), color=self.theme.colours.text, size="9pt"
-        )

@@ -11,10 +11,10 @@ from facecore.geometry.icp import IcpSettings, Registration, icp, register
 from facecore.geometry.icp_steps import Pairs
 from facecore.geometry.surface import Surface
 from facecore.geometry.transforms import degrees_between, scaling
-from facecore.io.tables import Cell
-from facecore.memo import built_once
+from facecore.memo import built_once, lazy
 from facecore.model.shape import Region, ShapeModel
 from facecore.pose.align import Alignment
+from facecore.retrieval.tables import Value
 from facecore.scan import Scan
 
 NET_MM = 8.0
@@ -26,26 +26,35 @@ class Run:
 
     registration: Registration
     mm_per_unit: float
-    errors: Array
-    overlaps: Array
     net: pv.PolyData  # the target, as contour lines
     fitted: Array | None = None
 
-    @classmethod
-    def of(
-        cls, registration: Registration, mm_per_unit: float, net: pv.PolyData, fitted: Array | None = None
-    ) -> "Run":
-        return cls(registration, mm_per_unit, *registration.progress(), net, fitted)
+    @lazy
+    def _progress(self) -> tuple[Array, Array]:
+        return self.registration.progress()
+
+    @property
+    def errors(self) -> Array:
+        return self._progress[0]
+
+    @property
+    def overlaps(self) -> Array:
+        return self._progress[1]
 
     def again(self, settings: IcpSettings) -> "Run":
         """From the same start, with the same points and target."""
         old = self.registration
-        return Run.of(icp(old.source, old.target, old.trace[0], settings), self.mm_per_unit, self.net)
+        return self._next(icp(old.source, old.target, old.trace[0], settings), self.net)
 
     def onto(self, scan: Scan, target: Scan, settings: IcpSettings) -> "Run":
         """From the same start, onto another upright scan."""
         source, start = scan.moved(scaling(self.mm_per_unit)), self.registration.trace[0]
-        return Run.of(register(source, target, start, settings, signed=True), self.mm_per_unit, _net(target))
+        return self._next(register(source, target, start, settings, signed=True), _net(target))
+
+    def _next(self, registration: Registration, net: pv.PolyData) -> "Run":
+        run = Run(registration, self.mm_per_unit, net)
+        _ = run._progress  # here in the job, since it may have hundreds of steps
+        return run
 
     @property
     def steps(self) -> int:
@@ -80,20 +89,23 @@ class Run:
         return f"Step {frame} of {self.steps}{ending}" if frame else "The initialiser's start"
 
 
-def runs_of(alignment: Alignment, model: ShapeModel) -> list[tuple[Run, list[Cell]]]:
+def runs_of(alignment: Alignment, model: ShapeModel) -> dict[Run, dict[str, Value]]:
     """The run of each competing pose, with its name, score, share of a face and turn from the chosen one."""
-    net, trial, runs = template_net(model), alignment.trial, []
-    for number, found in enumerate(alignment.hypotheses):
-        cells: list[Cell] = [
-            f"Rival {number}" if number else "Chosen",
-            round(found.evidence.score),
-            f"{min(found.evidence.likeness, 1):.0%}",
-        ]
-        runs.append((Run.of(found.registration, found.mm_per_unit, net, found.matrix), cells))
+    net, trial = template_net(model), alignment.trial
+    runs: dict[Run, dict[str, Value]] = {
+        Run(found.registration, found.mm_per_unit, net, found.matrix): {
+            "pose": f"Rival {number}" if number else "Chosen",
+            "score": round(found.evidence.score),
+            "face": f"{min(found.evidence.likeness, 1):.0%}",
+        }
+        for number, found in enumerate(alignment.hypotheses)
+    }
     for rigid, share in trial.dismissed:
-        runs.append((Run.of(rigid, trial.mm_per_unit, net), [f"Dropped at {max(share, 0):.0%}", None, None]))
-    ends = [run.matrix(run.frames - 1) for run, _ in runs]
-    return [(run, [*cells, f"{degrees_between(end, ends[0]):.0f}°"]) for (run, cells), end in zip(runs, ends)]
+        runs[Run(rigid, trial.mm_per_unit, net)] = {"pose": f"Dropped at {max(share, 0):.0%}"}
+    ends = [run.matrix(run.frames - 1) for run in runs]
+    for row, end in zip(runs.values(), ends):
+        row["turn"] = f"{degrees_between(end, ends[0]):.0f}°"
+    return runs
 
 
 @built_once

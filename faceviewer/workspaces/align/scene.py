@@ -84,9 +84,9 @@ class Scene:
         )
         rows = {}
         for fate, (words, colour, shape) in _FATES.items():
-            mark = partial(_paint_mark, painter, QColor(colour), shape)
-            for x, y in view.project_all(pairs.moved[drawn & (pairs.fates == fate)]).tolist():
-                mark(QPointF(x, y))
+            mark = partial(_paint_marks, painter, QColor(colour), shape)
+            places = view.project_all(pairs.moved[drawn & (pairs.fates == fate)])
+            mark(*(QPointF(x, y) for x, y in places.tolist()))
             rows[f"{words}: {np.count_nonzero(pairs.fates == fate):,}"] = mark
         paint_key(painter, view.rect(), view.theme.colours, rows)
 
@@ -104,12 +104,12 @@ class Scene:
             colour = QColor(DARK.good if kept[index] else DARK.bad)
             if view.scale and clue.values is not None:
                 colour = QColor.fromRgbF(*view.scale.rgb(clue.values[index]))
-            _paint_mark(painter, colour, large if kept[index] else _CROSS, view.project(points[index]))
+            _paint_marks(painter, colour, large if kept[index] else _CROSS, view.project(points[index]))
         if clue.kept is not None:
             tones = (QColor(DARK.muted),) * 2 if view.scale else (QColor(DARK.good), QColor(DARK.bad))
             rows = {
-                f"kept: {kept.sum():,}": partial(_paint_mark, painter, tones[0], large),
-                f"rejected: {(~kept).sum():,}": partial(_paint_mark, painter, tones[1], _CROSS),
+                f"kept: {kept.sum():,}": partial(_paint_marks, painter, tones[0], large),
+                f"rejected: {(~kept).sum():,}": partial(_paint_marks, painter, tones[1], _CROSS),
             }
             paint_key(painter, view.rect(), view.theme.colours, rows)
 
@@ -123,7 +123,11 @@ class Scene:
         painter.setOpacity(1)
 
 
-def _paint_mark(painter: QPainter, colour: QColor, shape: Sequence[tuple[float, float]], at: QPointF) -> None:
+def _paint_marks(
+    painter: QPainter, colour: QColor, shape: Sequence[tuple[float, float]], *places: QPointF
+) -> None:
     painter.setPen(QPen(colour, 1.6) if shape is _CROSS else QPen(QColor(0, 0, 0, 150), 0.8))
     painter.setBrush(colour)
-    painter.drawPolygon(QPolygonF([at + QPointF(x, y) for x, y in shape]))
+    outline = QPolygonF([QPointF(x, y) for x, y in shape])
+    for at in places:
+        painter.drawPolygon(outline.translated(at))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from textwrap import wrap
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QVBoxLayout, QWidget
@@ -20,6 +21,7 @@ from faceviewer.shell.workspace import Context
 from faceviewer.words import counted
 
 EVERYTHING, CONFIDENTLY_WRONG, DISAGREEING = "All scans", "Confidently wrong", "Initialisers disagree"
+NONE_OPEN = "Drop scans or a folder here."
 
 
 def confidently_wrong(item: Item) -> bool:
@@ -45,7 +47,7 @@ class Triage(QWidget):
         self._comparing = Latest(session.jobs)
         self.filter, self._count = choice([EVERYTHING], self._filtered), label(role="muted")
         self.filter.setMinimumContentsLength(24)
-        self.sheet = Sheet(context.theme, 132, 1)
+        self.sheet = Sheet(context.theme, 132, 2)
         self.sheet.picked.connect(self._picked)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -71,9 +73,8 @@ class Triage(QWidget):
             self._known = self._results()
             wanted = filters.get(self.filter.currentText(), bool)
             self.items = sorted((i for i in self._session.items if i.analysed and wanted(i)), key=_urgency)
-        self._count.setText(
-            f"{counted(len(self.items), 'scan')}, the least confident first. Y marks right, X wrong."
-        )
+        summary = f"{counted(len(self.items), 'scan')}, the least confident first. Y marks right, X wrong."
+        self._count.setText(summary if self.items else "None so far." if self._session.items else NONE_OPEN)
         self.sheet.set_cards([self._card(item) for item in self.items])
         self._follow_selection()
 
@@ -81,15 +82,7 @@ class Triage(QWidget):
         self.sheet.pick((self.sheet.row or 0) + 1)
 
     def save_table(self, path: Path) -> None:
-        header = (
-            "file",
-            "status",
-            "confidence",
-            "reason",
-            "voting_error_degrees",
-            "voting_error_mm",
-            "disagreeing",
-        )
+        header = "file status confidence reason voting_error_degrees voting_error_mm disagreeing"
         rows = (
             [
                 i.name,
@@ -101,7 +94,7 @@ class Triage(QWidget):
             ]
             for i in self.items
         )
-        write_table(path, header, rows)
+        write_table(path, header.split(), rows)
 
     def _filtered(self, _: int) -> None:
         if self.filter.currentText() == DISAGREEING:
@@ -134,7 +127,9 @@ class Triage(QWidget):
             line = ", ".join(self._dissent.get(item, []))
         else:
             line = error_text(item.error) if item.error and (not cause or confidently_wrong(item)) else cause
-        return Card(item.name, item.thumbnail, status, detail, (line,))
+        return Card(
+            item.name, item.thumbnail, status, detail, tuple(wrap(line, 19, max_lines=2, placeholder="…"))
+        )
 
     def _compare(self) -> None:
         waiting = {

@@ -8,20 +8,30 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from facecore import FaceError
 from facecore.geometry.icp import IcpSettings
+from facecore.io import write_table
 from facecore.io.atomic import replacing
 from facecore.pose.align import Alignment
 from facecore.pose.protocol import Clue
 from facecore.project.analysis import Analysis
+from facecore.retrieval.tables import Table
+from faceviewer.shell.grid import Grid
 from faceviewer.shell.item import Item
 from faceviewer.shell.jobs import Job, Latest
 from faceviewer.shell.loader import Loaded
-from faceviewer.shell.widgets import Table, choice, column
+from faceviewer.shell.widgets import choice, column
 from faceviewer.shell.workspace import Context
 from faceviewer.viewport.camera import Camera
 from faceviewer.viewport.view import Viewport
 from faceviewer.workspaces.align.playback import FRAME_MS, Playback
 from faceviewer.workspaces.align.run import Run, runs_of, template_net
 from faceviewer.workspaces.align.scene import DISTANCES, NET, PAIRS, SCAN, Scene
+
+COLUMNS = {"pose": "Pose", "score": "Score", "face": "Face", "turn": "Turn"}
+COLUMNS_TIP = (
+    "Score: how much of the scan fits; the highest is chosen.\n"
+    "Face: the share of a face's eyes, nose and mouth that was found.\n"
+    "Turn: the angle from the chosen pose."
+)
 
 
 class Watch(QObject):
@@ -37,7 +47,9 @@ class Watch(QObject):
         self.loaded: Loaded | None = None
         self._runs: list[Run] = []
         self.layer = choice([PAIRS, DISTANCES, NET, SCAN], lambda _: self.redraw())
-        self.hypotheses = Table(["Pose", "Score", "Face", "Turn"])
+        self.hypotheses = Grid(context.theme)
+        self.hypotheses.setSortingEnabled(False)
+        self.hypotheses.setToolTip(COLUMNS_TIP)
         self.hypotheses.selectionModel().currentRowChanged.connect(self._play_hypothesis)
         self._aligning, self._running = Latest(self._session.jobs), Latest(self._session.jobs)
         self.playback.frame_changed.connect(self.redraw)
@@ -53,7 +65,8 @@ class Watch(QObject):
         self.loaded = loaded
         self._aligning.cancel()
         self.view.show_scan(loaded.display if loaded else None, f"Running {init}…" if loaded else "", message)
-        self.show(None)
+        if self.alignment:
+            self.show(None)
         if analysis:
 
             def work(_: Job) -> Alignment:
@@ -64,8 +77,8 @@ class Watch(QObject):
 
     def show(self, alignment: Alignment | None) -> None:
         self._running.cancel()
-        runs = runs_of(alignment, self._session.settings.model) if alignment else []
-        self.alignment, self._runs = alignment, [run for run, _ in runs]
+        runs = runs_of(alignment, self._session.settings.model) if alignment else {}
+        self.alignment, self._runs = alignment, list(runs)
         chosen = self.layer.currentText()
         self.layer.clear()
         self.layer.addItems(
@@ -74,10 +87,11 @@ class Watch(QObject):
             else [chosen]
         )
         self.layer.setCurrentText(chosen)
-        self.hypotheses.set_rows([])
-        self.hypotheses.set_rows([cells for _, cells in runs])
-        self.playback.set_run(None)
-        self.hypotheses.selectRow(0)
+        self.hypotheses.set_table(Table(COLUMNS if runs else {}, list(runs.values())))
+        if runs:
+            self.hypotheses.selectRow(0)
+        else:
+            self.playback.set_run(None)
         if runs and self.view.display and not self.view.display.posed:
             self.view.set_camera(Camera())  # the run is in the template's frame, though the scan has no pose
         self.changed.emit()
@@ -104,6 +118,12 @@ class Watch(QObject):
     def show_layer(self, layer: str | Clue) -> None:
         mm_per_unit = self.alignment.trial.mm_per_unit if self.alignment else 1.0
         self._scene.show(self.playback.run, self.playback.frame, layer, mm_per_unit)
+
+    def save_table(self, path: Path) -> None:
+        """The steps of the run that is showing."""
+        if run := self.playback.run:
+            steps = zip(range(run.steps + 1), run.errors.tolist(), run.overlaps.tolist())
+            write_table(path, ["step", "error_mm", "overlap"], steps)
 
     def save_animation(self, path: Path, done: Callable[[], object]) -> None:
         """A GIF, taken a frame at a time so that the window stays alive."""

@@ -1,30 +1,27 @@
-"""Three pages on poses (watch, compare, triage), and the inspector that explains and mends them."""
+"""Three pages on poses (watch, compare, triage), and keeping the one in front up to date."""
 
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
 from facecore import INITIALISERS
-from facecore.io import write_table
 from facecore.pose.align import Alignment
 from facecore.pose.hypothesis import RIGID_ALONE
 from facecore.pose.manual import Manual
-from facecore.pose.verdict import Verdict
 from faceviewer.shell import dialogs
 from faceviewer.shell.actions import Entries
 from faceviewer.shell.item import Item
 from faceviewer.shell.loader import Follower, Loaded
-from faceviewer.shell.widgets import button, choice, column, form, label, row, tabs
+from faceviewer.shell.widgets import choice, tabs
 from faceviewer.shell.workspace import NO_SCANS, Context, Workspace
-from faceviewer.words import sentence
 from faceviewer.workspaces.align.comparison import Comparison
 from faceviewer.workspaces.align.corrections import Corrections
+from faceviewer.workspaces.align.inspector import Inspector
 from faceviewer.workspaces.align.mender import Mender, Way
 from faceviewer.workspaces.align.menu import align_menu
 from faceviewer.workspaces.align.parameters import Parameters
 from faceviewer.workspaces.align.scene import NET, SCAN
-from faceviewer.workspaces.align.triage import Triage, error_text
+from faceviewer.workspaces.align.triage import Triage
 from faceviewer.workspaces.align.watch import Watch
 
 
@@ -42,54 +39,21 @@ class AlignWorkspace(Workspace):
         self.centre = self.pages = tabs(
             {"Watch": self.watch.widget, "Compare": self.comparison, "Triage": self.triage}
         )
-        self._build_inspector()
+        self.initialiser = choice(INITIALISERS.names(), lambda _: self.refresh())
+        self.panel = Inspector(self)
+        self.inspector = self.panel.widget
         self._follower = Follower(self.session, context.loader, self._show)
         self._page: QWidget = self.watch.widget
         self._shown: tuple[object, ...] = ()
         self.pages.currentChanged.connect(self.refresh)
-        self.comparison.activated.connect(
-            lambda index: self.watch_initialiser(self.comparison.cards[index.row()].title)
-        )
-        self.triage.sheet.activated.connect(lambda _: self.pages.setCurrentWidget(self.watch.widget))
+        self.comparison.activated.connect(self.enter)
+        self.triage.sheet.activated.connect(self.enter)
         self.watch.changed.connect(self._describe)
         self.mender.changed.connect(self._show_mending)
         self.mender.mended.connect(self._mend)
         self.session.item_changed.connect(self._item_changed)
         self.session.library_changed.connect(self._list_targets)
         self._list_targets()
-
-    def _build_inspector(self) -> None:
-        self.name, self.in_use, self.verdict = label(role="heading"), label(), label(role="muted")
-        self.initialiser = choice(INITIALISERS.names(), lambda _: self.refresh())
-        watch, mender = self.watch, self.mender
-        self._use_shown = button("Use the pose that is showing", mender.finish)
-        why = column(
-            form({"Initialiser": self.initialiser, "Show": watch.layer}),
-            self.verdict,
-            watch.hypotheses,
-            self._use_shown,
-            stretch=watch.hypotheses,
-        )
-        icp = column(
-            self.parameters.widget,
-            button("Run again", self.run_again, "primary"),
-            button("Save as an animation…", self.save_animation),
-            None,
-        )
-        mend = column(
-            label("ICP finishes the job. The pose is stored at once, and Ctrl+Z undoes it.", "muted"),
-            *(button(way.value, partial(self.begin_mending, way)) for way in Way),
-            row(
-                button("Mark right", partial(self.mark, right=True)),
-                button("Mark wrong", partial(self.mark, right=False)),
-            ),
-            button("Back to the automatic pose", self.reset),
-            None,
-        )
-        self.tools = tabs({"Why": why, "ICP": icp, "Mend": mend})
-        self.inspector = column(
-            column(self.name, self.in_use), self.tools, margin=0, spacing=0, stretch=self.tools
-        )
 
     def actions(self) -> Entries:
         return align_menu(self)
@@ -98,6 +62,14 @@ class AlignWorkspace(Workspace):
     def watching(self) -> bool:
         return self.pages.currentWidget() is self.watch.widget
 
+    @property
+    def sorting(self) -> bool:
+        return self.pages.currentWidget() is self.triage
+
+    @property
+    def has_table(self) -> bool:
+        return self.watch.playback.run is not None if self.watching else super().has_table
+
     def set_active(self, active: bool) -> None:
         self._list_initialisers()
         super().set_active(active)
@@ -105,12 +77,11 @@ class AlignWorkspace(Workspace):
             self._follower.follow(None)
 
     def refresh(self) -> None:
-        sorting = self.pages.currentWidget() is self.triage
-        if sorting and self._page is not self.triage:
+        if self.sorting and self._page is not self.triage:
             self.triage.refill()
             self.triage.sheet.setFocus()
         self._page = self.pages.currentWidget()
-        self._follower.follow(None if sorting else self.session.current, NO_SCANS)
+        self._follower.follow(None if self.sorting else self.session.current, NO_SCANS)
         self._describe()
 
     def take_scan(self, item: Item, choice: str) -> None:
@@ -119,16 +90,20 @@ class AlignWorkspace(Workspace):
         self.watch_initialiser(choice)
 
     def save_table(self, path: Path) -> None:
-        """Of the page in front: the run's steps, or the contact sheet."""
-        if self.watching and (run := self.watch.playback.run):
-            write_table(
-                path,
-                ["step", "error_mm", "overlap"],
-                zip(range(run.steps + 1), run.errors.tolist(), run.overlaps.tolist()),
-            )
+        """Of the page in front."""
+        if self.watching:
+            self.watch.save_table(path)
         else:
-            self.triage.refill(reorder=self._page is not self.triage)
-            self.triage.save_table(path)
+            (self.triage if self.sorting else self.comparison).save_table(path)
+
+    def enter(self) -> None:
+        """Finish a drag, or watch the card that is picked."""
+        if self.mender.way is Way.DRAG:
+            self.mender.finish()
+        elif self._page is self.comparison and self.comparison.row is not None:
+            self.watch_initialiser(self.comparison.cards[self.comparison.row].title)
+        else:
+            self.pages.setCurrentWidget(self.watch.widget)
 
     def watch_initialiser(self, name: str) -> None:
         self.initialiser.setCurrentText(name)
@@ -153,7 +128,7 @@ class AlignWorkspace(Workspace):
     def mark(self, *, right: bool) -> None:
         if self.session.current:
             self.corrections.mark(self.session.current, right=right)
-            if self._page is self.triage:
+            if self.sorting:
                 self.triage.advance()
 
     def reset(self) -> None:
@@ -170,7 +145,8 @@ class AlignWorkspace(Workspace):
         if state == self._shown:
             return
         self._shown, analysis = state, loaded.current_analysis() if loaded else None
-        self.mender.begin(None)
+        if self.mender.way:
+            self.mender.begin(None)
         self.watch.align(*((loaded, analysis) if self.watching else (None, None)), init, message)
         self.comparison.compare(analysis if self._page is self.comparison else None)
         self.supply_curvature(self.watch.view)
@@ -229,24 +205,10 @@ class AlignWorkspace(Workspace):
         self.parameters.target.addItems(["The template", *(item.name for item in self.session.items)])
 
     def _describe(self) -> None:
-        item, alignment, view = self.session.current, self.watch.alignment, self.watch.view
-        self._use_shown.setEnabled(self.watch.playback.run is not None)
-        self.tools.setEnabled(item is not None)
-        self.name.setText(item.name if item else "")
-        lines = (
-            [f"In use: {_words(item.pose.verdict)}" if item.pose else sentence(item.problem)] if item else []
-        )
-        if item and item.error:
-            lines.append(f"Voting is {error_text(item.error)} from the landmarks.")
-        self.in_use.setText("\n".join(lines))
-        init = self.initialiser.currentText()
-        own = _words(alignment.pose.verdict) if alignment else ""
-        self.verdict.setText(f"{init}: {own}")
-        self.verdict.setVisible(own not in self.in_use.text())
-        if self.mender.way or alignment:
-            view.caption = self.mender.prompt or f"{init} on {self.name.text()}"
+        self.panel.describe()
+        item, view, playback = self.session.current, self.watch.view, self.watch.playback
+        # It keeps its room while a run is on the way, or the view would jump with every scan.
+        playback.setVisible(bool(playback.run if self.watch.alignment else item and not item.problem))
+        if item and (self.mender.way or self.watch.alignment):
+            view.caption = self.mender.prompt or f"{self.initialiser.currentText()} on {item.name}"
             view.overlay.update()
-
-
-def _words(verdict: Verdict) -> str:
-    return f"{verdict.status}, confidence {verdict.confidence:.2f}. {sentence(verdict.reason)}".strip()

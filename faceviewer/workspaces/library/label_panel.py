@@ -25,10 +25,10 @@ class LabelPanel(QObject):
         self._labeller, self._looking = labeller, Latest(session.jobs)
         self._items: list[Item] = []  # those that the fields show
         self._table: Path | None = None
-        self.person, self._others, self.tally = PersonField(session), label(role="muted"), label()
+        self.person, self.others, self.tally = PersonField(session), label(role="muted"), label()
         self.person.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.role = choice(ROLES, lambda _: labeller.set_cell(SPLIT, ROLES[self.role.currentText()]))
-        self.fields: dict[str, QWidget] = {"Person": self.person, "Role": self.role, "": self._others}
+        self.fields: dict[str, QWidget] = {"Person": self.person, "Role": self.role}
         self.use_table = button("Use the labels.csv beside the files", self._use_table)
         self.use_folders = button("Split by the folders' names", labeller.split_by_folders)
         self.summary = column(self.tally, self.use_table, self.use_folders, margin=0)
@@ -60,9 +60,10 @@ class LabelPanel(QObject):
         others = cells_text(
             {heading: text for heading, text in cells.items() if heading not in (PERSON, SPLIT)}
         )
-        self._others.setText(
+        self.others.setText(
             f"For all {len(items):,} selected {self._session.kind}" if len(items) > 1 else others
         )
+        self.others.setVisible(bool(self.others.text()))
 
     def _look_for_hints(self) -> None:
         sources, items = self._session.places, self._session.items
@@ -88,9 +89,8 @@ class LabelPanel(QObject):
         labelled, marked = any(i.person for i in items), any(i.role for i in items)
         queries, gallery = self._session.split()
         split = f"{counted(len(queries), 'query', 'queries')} against a gallery of {len(gallery):,}."
-        self.tally.setText(
-            f"{_people(items, self._session.noun)}\n{split if marked else 'Each queries all the others.'}"
-        )
+        unsplit = f"With no roles, each {self._session.noun} is ranked against the rest."
+        self.tally.setText(f"{_people(items, self._session.noun)}\n{split if marked else unsplit}")
         self.summary.setVisible(bool(items))
         self.use_table.setVisible(bool(self._table) and not labelled)
         self.use_folders.setVisible(self._split_in_folders and not marked)

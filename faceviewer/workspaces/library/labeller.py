@@ -46,7 +46,7 @@ class Labeller:
             action("From a CSV Table…", self.choose_table),
             action("From Folder Names", self.from_folders),
             action("From a Pattern in the Names…", self.choose_pattern),
-            action("Set a Column for the Selected Scans…", self.choose_cell),
+            action("Set a Column for the Selection…", self.choose_cell),
             action("Save as CSV…", self.save),
             action("Clear All", self.clear),
         ]
@@ -70,7 +70,7 @@ class Labeller:
         column, text = TextField(PERSON), TextField(placeholderText="Leave it empty to clear it")
         fields = form({"Column": column, "Text": text})
         if dialogs.confirm(
-            self._context.window, f"Label {counted(len(self.chosen()), 'scan')}", fields, "Set"
+            self._context.window, f"Label {counted(len(self.chosen()), self._session.noun)}", fields, "Set"
         ):
             if (heading := column.text().strip().lower()) in ("", FILE):
                 raise FaceError("the column needs a name, and 'file' is taken")
@@ -96,7 +96,9 @@ class Labeller:
             labels = read_labels(path)
             cells = {item: look_up(labels, item) for item in items}
             if not any(cells.values()):
-                raise BadFileError(path, f"names none of the open scans; its first is {labels.rows[0][0]}")
+                raise BadFileError(
+                    path, f"names none of the open {self._session.kind}; its first is {labels.rows[0][0]}"
+                )
             return cells
 
         self._apply(f"Label from {path.name}", read)
@@ -108,7 +110,7 @@ class Labeller:
         self._apply("Label from folders", partial(_read_off, names, labels_from_folders))
 
     def choose_pattern(self) -> None:
-        pattern = PatternForm([item.name for item in self._session.items])
+        pattern = PatternForm(self._context)
         if dialogs.confirm(self._context.window, "Labels from a pattern", pattern.widget, "Label"):
             self.from_pattern(pattern.field.text())
 
@@ -123,7 +125,9 @@ class Labeller:
         def read() -> dict[Item, Cells]:
             roles = {item: role_from_folders(item.entry.path.as_posix()) for item in items}
             if not any(roles.values()):
-                raise FaceError("no scan lies in a folder named queries, probes, gallery or train")
+                raise FaceError(
+                    f"no {self._session.noun} lies in a folder named queries, probes, gallery or train"
+                )
             return {item: {SPLIT: role} if role else {} for item, role in roles.items()}
 
         self._apply("Split by folders", read)
@@ -139,7 +143,7 @@ class Labeller:
         def store(found: tuple[list[Item], list[str]]) -> None:
             listed, missing = set(found[0]), found[1]
             cells = {item: {SPLIT: with_side(item.role, role, item in listed)} for item in items}
-            summary = f"{path.name} names {counted(len(listed), 'open scan')}."
+            summary = f"{path.name} names {counted(len(listed), f'open {self._session.noun}')}."
             lines = [f"{name} is not open" for name in missing]
             changed = {item: row for item, row in cells.items() if row[SPLIT] is not item.role}
             relabel(

@@ -46,12 +46,9 @@ class LibraryWorkspace(Workspace):
         self.labels = LabelPanel(context, self.labeller)
         self._form = form(self.facts | {"Read as": self.unit} | self.labels.fields)
         self._back = button("Back to the scans", self.session.back_to_scans)
-        self._details = column(
-            self.name,
-            self._form,
-            self.reason,
-            margin=0,
-        )
+        self._mend = button("", self.mend)
+        self._details = column(self.name, self.reason, self._mend, self._form, self.labels.others, margin=0)
+        self._details.setContentsMargins(0, 0, 0, 16)
         self._open = button("Open a folder…", context.open_folder, "primary")
         self.inspector = column(
             self._details,
@@ -85,6 +82,7 @@ class LibraryWorkspace(Workspace):
             None,
             *self.labeller.actions(),
             None,
+            Action("See Why, and Mend It", self.mend, ["M"], enabled=self._can_mend),
             Action("Resume Analysis", self.session.analyse, enabled=unfinished),
             Action(
                 "Look for Changes on Disk",
@@ -109,6 +107,10 @@ class LibraryWorkspace(Workspace):
         self.portrait.show(self.session.current)
         self._describe()
 
+    def mend(self) -> None:
+        if self.session.current:
+            self.context.show_pose(self.session.current)
+
     def set_unit(self, unit: str | None) -> None:
         """For all the selected scans."""
         session = self.session
@@ -128,6 +130,10 @@ class LibraryWorkspace(Workspace):
             if item.analysed
         )
         write_poses(path, rows)
+
+    def _can_mend(self) -> bool:
+        item = self.session.current
+        return item is not None and item.needs_attention and item.status != "unreadable"
 
     def _show(self, loaded: Loaded | None, message: str) -> None:
         self.view.show_scan(loaded.display if loaded else None, message=message)
@@ -151,6 +157,9 @@ class LibraryWorkspace(Workspace):
         pose, scan = item.pose or (loaded and loaded.analysis.pose), loaded and loaded.analysis.scan
         self.name.setText(item.name)
         self.reason.setText(sentence(item.reason))
+        self.reason.setVisible(bool(item.reason))
+        self._mend.setText("Click its points in Reconstruct" if item.is_photograph else "See why in Align")
+        self._mend.setVisible(self._can_mend())
         self.unit.setCurrentIndex(UNIT_CHOICES.index(item.work.unit))
         self.unit.setEnabled(not item.problem)
         texts = _pose_facts(pose) if pose else {"Pose": item.status}
