@@ -42,8 +42,12 @@ def test_agreement_counts_only_independent_points_on_scans_of_known_size():
         "B": {"tip": placed(0.3, 0.4, 0, time="2", blind=True), "chin": placed(1, 0, 0, time="2")},
     }
     found = agreement([("a", IN_CM, points), ("b", replace(IN_CM, unit="arbitrary"), points)])
-    assert found.distances("tip") == pytest.approx([5])
+    assert {case.landmark: case.mm for case in found.cases} == pytest.approx({"tip": 5})
     assert (found.dependent, found.unsized) == (2, 1)
+
+    points["C"] = {"tip": Point((9, 9, 9), Source.PROPOSED)}
+    found = agreement([("a", IN_CM, points)], everything=True)
+    assert [case.mm for case in found.cases] == pytest.approx([10, 5])
 
 
 def test_the_consensus_ignores_proposals():

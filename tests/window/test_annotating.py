@@ -8,7 +8,7 @@ from facecore.geometry.surface import Surface
 from facecore.io import write_scan
 from facecore.landmarks import positions
 from faces import planted
-from faceviewer.workspaces.landmark import review
+from faceviewer.workspaces.landmark.annotators import assign
 
 TRUE = planted(0).landmarks
 
@@ -131,11 +131,12 @@ def test_a_second_annotator_is_blind_and_the_report_leads_to_the_worst_case(driv
     for name in "sellion", "glabella":
         place(driver, name, driver.on_screen(TRUE[name]))
     driver.press("Return")
-    review.assign(workspace.context, "B", 1.0)
+    assign(workspace.context, "B", 1.0)
     driver.settle()
 
-    driver.annotate_as("B")
+    driver.annotate_as("b")
     driver.choose("person0")
+    assert driver.session.annotator == "B"
     assert driver.window.scans.filter.currentText() == "Assigned to me"
     assert np.isnan(positions(annotation.points)).all()
     assert annotation.others == {}
@@ -151,6 +152,14 @@ def test_a_second_annotator_is_blind_and_the_report_leads_to_the_worst_case(driv
         ("sellion", 0),
     ]
     assert report.agreement.dependent == 1
+    report.everything.click()
+    assert [row["landmark"] for row in report.summary.cells.rows] == [
+        "All",
+        "sellion",
+        "pronasale",
+        "glabella",
+    ]
+    report.everything.click()
     worst = report.worst
     QTest.mouseClick(worst.viewport(), LEFT, pos=worst.visualRect(worst.model().index(0, 0)).center())
     driver.settle()

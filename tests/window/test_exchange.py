@@ -2,6 +2,8 @@ import csv
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QPoint, QPointF
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QCheckBox, QComboBox
 
 from facecore.io import LANDMARK_FORMATS, Specimen, read_landmarks, write_landmarks
@@ -24,7 +26,8 @@ def specimen(person, scale=1, name=""):
 def test_exports_say_which_points_nobody_confirmed(driver, tmp_path):
     driver.click(driver.on_screen(planted(0).landmarks["exocanthion_r"]))
     driver.press("A")
-    own = driver.stored("person0")
+    own, messages = driver.stored("person0"), []
+    driver.session.message.connect(messages.append)
     for key, kind in LANDMARK_FORMATS.items():
         driver.window.workspace.exporter.export([driver.item("person0")], "A", kind, tmp_path / "out")
         driver.settle()
@@ -33,6 +36,8 @@ def test_exports_say_which_points_nobody_confirmed(driver, tmp_path):
             own["exocanthion_r"].position,
             own["exocanthion_l"].position,
         ]
+        fate = "proposed" if kind.marks_proposals else "missing"
+        assert messages[-1].endswith(f"24 unconfirmed points went in as {fate}.")
         if kind.marks_proposals:
             assert [point.source for point in points[:3]] == [Source.PLACED, Source.ACCEPTED, Source.PROPOSED]
         else:
@@ -73,7 +78,14 @@ def test_points_with_no_names_wait_for_a_mapping(driver, tmp_path):
     driver.settle()
     assert driver.stored("person0") == {}
 
-    driver.answer(lambda dialog: (dialog.findChildren(QComboBox)[0].setCurrentIndex(0), dialog.accept()))
+    def scroll_and_leave_one_out(dialog):
+        first, second = dialog.findChildren(QComboBox)[:2]
+        middle = second.mapTo(dialog, second.rect().center())
+        QTest.wheelEvent(dialog.windowHandle(), QPointF(middle), QPoint(0, -120))
+        first.setCurrentIndex(0)
+        dialog.accept()
+
+    driver.answer(scroll_and_leave_one_out)
     importer.start([tmp_path / "points.tps"])
     driver.settle()
     names = list(planted(0).landmarks)[1:]

@@ -29,25 +29,24 @@ class Agreement:
     dependent: int  # pairs left out because one point may have followed the other, or a proposal
     unsized: int  # pairs left out because the scan's size or pose is not known
 
-    def distances(self, landmark: str) -> Array:
-        return np.array([case.mm for case in self.cases if case.landmark == landmark])
-
 
 def independent(first: Point, second: Point) -> bool:
     """Both were placed by their authors' own clicks, the later one blind."""
     return first.source is second.source is Source.PLACED and max(first, second, key=lambda p: p.time).blind
 
 
-def agreement(scans: Iterable[tuple[str, Pose | None, Mapping[str, Landmarks]]]) -> Agreement:
-    """From each scan's name, pose, and points by author."""
+def agreement(
+    scans: Iterable[tuple[str, Pose | None, Mapping[str, Landmarks]]], *, everything: bool = False
+) -> Agreement:
+    """From each scan's name, pose, and points by author. With `everything`, dependent pairs count too."""
     cases, dependent, unsized = [], 0, 0
     for scan, pose, by_author in scans:
         for one, other in combinations(sorted(by_author), 2):
             for name, first in by_author[one].items():
                 second = by_author[other].get(name, Point(None))
-                if first.position is None or second.position is None:
+                if not (first.position and second.position and first.confirmed and second.confirmed):
                     continue
-                if not independent(first, second):
+                if not (everything or independent(first, second)):
                     dependent += 1
                 elif pose is None or pose.matrix is None or not pose.size_known:
                     unsized += 1

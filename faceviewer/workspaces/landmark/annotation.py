@@ -8,17 +8,17 @@ from datetime import UTC, datetime
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from facecore.annotation.checks import check
-from facecore.annotation.proposals import overlaid, propose
+from facecore.annotation.proposals import overlaid
 from facecore.arrays import Array
 from facecore.geometry.transforms import transform
 from facecore.landmarks import Landmarks, Point, Source, position_of
 from facecore.project.store import StoreError
 from facecore.project.work import Work
 from faceviewer.shell.item import Item
-from faceviewer.shell.jobs import Job, Latest
 from faceviewer.shell.loader import Loaded
 from faceviewer.shell.session import Session
+from faceviewer.words import counted
+from faceviewer.workspaces.landmark.refit import Refit
 
 # Without a pose these come first: any three that are not missing span the face.
 POSING_POINTS = (
@@ -45,11 +45,10 @@ class Annotation(QObject):
         self.wants_blind = False
         self.across_scans = False  # one landmark on every scan, instead of every landmark on one scan
         self._last_jump: str | None = None
-        self._expected: Landmarks = {}
-        self._proposals: Landmarks = {}
         self._peeked: set[tuple[str, Item]] = set()  # who has seen which scan other than blind
-        self._refitting = self._accept_after_refit = False
-        self._refit = Latest(session.jobs)
+        self._refit, self._accept_after_refit = Refit(session), False
+        self._refit.proposed.connect(self._refitted)
+        self._refit.flagged.connect(self.changed)
         session.project_changed.connect(lambda: self.show(None))  # it belongs to the last scheme or annotator
         session.work_changed.connect(self._work_changed)
 
@@ -77,7 +76,7 @@ class Annotation(QObject):
     def points(self) -> dict[str, Point]:
         """What the annotator sees of each point of the scheme."""
         nothing = dict.fromkeys(self.names, Point(None, Source.PROPOSED))
-        return overlaid(nothing if self.blind else self._proposals or nothing, self.own)
+        return overlaid(nothing if self.blind else self._refit.proposals or nothing, self.own)
 
     @property
     def others(self) -> dict[str, Landmarks]:
@@ -110,10 +109,7 @@ class Annotation(QObject):
             and loaded.display.posed == self.loaded.display.posed
         )
         self.loaded, self._accept_after_refit = loaded, False
-        self._expected = self._proposals = (
-            propose(loaded.analysis.subject, self._session.scheme) if loaded else {}
-        )
-        self._start_refit()
+        self._refit.open(loaded)
         if start_at in self.names:
             self.select(start_at)
         elif loaded and not ((self.across_scans or same_scan) and self.current in self.names):
@@ -184,7 +180,7 @@ class Annotation(QObject):
         """Accept the proposals on visible skin, and go on. Those on hidden skin stay proposals."""
         if self.loaded is None:
             return
-        if self._refitting and not self.blind:  # the proposals are about to follow a correction
+        if self._refit.pending and not self.blind:
             self._accept_after_refit = True
             return
         item = self.loaded.item
@@ -200,6 +196,11 @@ class Annotation(QObject):
         if self.across_scans:
             changes = {name: point for name, point in changes.items() if name == self.current}
         if not changes or self._store("Accept", changes, force=True):
+            if hidden := sum(not point.confirmed for point in changes.values()):
+                left = counted(hidden, "hidden point")
+                self._session.message.emit(
+                    f"{item.name}: left {left} unconfirmed. A click or A confirms one."
+                )
             self.finished.emit()
 
     def _new(self, place: Array | None, blind: bool) -> Point:
@@ -238,35 +239,10 @@ class Annotation(QObject):
 
     def _work_changed(self, item: Item) -> None:
         if self.loaded and item is self.loaded.item:
-            self._start_refit()
+            self._refit.follow(self.loaded)
             self.changed.emit()
 
-    def _start_refit(self) -> None:
-        self._refit.cancel()
-        self._refitting = False
-        if (loaded := self.loaded) is None:
-            return
-        scheme, expected, analysis = self._session.scheme, self._expected, loaded.analysis
-        own = loaded.item.work.current(loaded.record.content, self._session.annotator)
-        own = {name: point for name, point in own.items() if name in self.names}
-
-        def refit(job: Job) -> dict[str, str]:
-            job.post(self._take_proposals, propose(analysis.subject, scheme, own) if own else expected)
-            mm_per_unit = analysis.pose.mm_per_unit
-            return check(own, expected, analysis.surface, mm_per_unit) if mm_per_unit else {}
-
-        def flagged(flags: dict[str, str]) -> None:
-            for name in flags.keys() - loaded.item.flags.keys():
-                self._session.message.emit(f"{name}: {flags[name]}")
-            loaded.item.flags = flags
-            self._session.item_changed.emit(loaded.item)
-            self.changed.emit()
-
-        self._refitting = bool(own)
-        self._refit.start(refit, flagged)
-
-    def _take_proposals(self, proposals: Landmarks) -> None:
-        self._proposals, self._refitting = proposals, False
+    def _refitted(self) -> None:
         self.changed.emit()
         if self._accept_after_refit:
             self._accept_after_refit = False

@@ -117,6 +117,10 @@ class Exporter:
 
         def done(outcome: tuple[int, list[str]]) -> None:
             summary = f"Exported the landmarks of {counted(outcome[0], 'scan')} to {target}."
+            own = (item.work.by(author) for item in items)
+            if unconfirmed := sum(not (n in p and p[n].confirmed) for p in own for n in scheme.names):
+                fate = "proposed" if marks_proposals else "missing"
+                summary += f" {counted(unconfirmed, 'unconfirmed point')} went in as {fate}."
             session.report(summary, outcome[1])
 
         session.jobs.start_writing(work, done, "Exporting")

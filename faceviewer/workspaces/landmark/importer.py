@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtWidgets import QLineEdit, QScrollArea
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QComboBox, QLineEdit, QScrollArea
 
 from facecore import BadFileError
 from facecore.annotation.importing import Placement
@@ -18,7 +19,7 @@ from facecore.project.store import Record
 from faceviewer.shell import dialogs
 from faceviewer.shell.item import Item
 from faceviewer.shell.jobs import Job
-from faceviewer.shell.widgets import choice, column, form, label
+from faceviewer.shell.widgets import column, form, label
 from faceviewer.shell.workspace import Context
 from faceviewer.words import counted
 
@@ -84,7 +85,7 @@ class Importer:
             if session.edit(
                 lambda project: project.set_points(author, "Import landmarks", points, session.annotator)
             ):
-                summary = f"Imported the landmarks of {counted(len(points), 'scan')}."
+                summary = f"Imported the landmarks of {counted(sum(map(bool, points.values())), 'scan')}."
                 session.report(summary, lines)
 
         session.jobs.start_writing(work, store, "Checking landmarks")
@@ -94,8 +95,9 @@ class Importer:
         suggestion = suggest_mapping(incoming.specimen, names)
         if suggestion.certain:
             return suggestion
-        fields = {old: choice([LEAVE_OUT, *names]) for old in suggestion}
+        fields = {old: _Choice() for old in suggestion}
         for old, field in fields.items():
+            field.addItems([LEAVE_OUT, *names])
             field.setCurrentText(suggestion[old] or LEAVE_OUT)
         rows = QScrollArea(widgetResizable=True)
         rows.setWidget(column(form(dict(fields)), None))
@@ -125,6 +127,12 @@ class Importer:
             if dialogs.confirm(self._window, "Import landmarks", content, "Import")
             else ""
         )
+
+
+class _Choice(QComboBox):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Scrolling down the list must not rename the points that pass under the pointer."""
+        event.ignore()
 
 
 def _taken(new: Landmarks, own: Landmarks, author: str) -> dict[str, Point]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from facecore.annotation.schemes import load_scheme
 from faceviewer.shell.actions import Action, Entries, Submenu
-from faceviewer.workspaces.landmark import review
+from faceviewer.workspaces.landmark.annotators import ask_for_assignment
 
 if TYPE_CHECKING:
     from faceviewer.workspaces.landmark.workspace import LandmarkWorkspace
@@ -72,9 +72,7 @@ def landmark_menu(workspace: "LandmarkWorkspace") -> Entries:
         Action("Export Landmarks…", workspace.exporter.choose, ["Ctrl+E"], enabled=ready),
         None,
         Action("Change Annotator…", lambda: session.set_annotator("")),
-        Action(
-            "Assign a Second Annotator…", partial(review.ask_for_assignment, workspace.context), enabled=ready
-        ),
+        Action("Assign a Second Annotator…", partial(ask_for_assignment, workspace.context), enabled=ready),
         Action(
             "Agreement Between Annotators…",
             lambda: workspace.agreement_report().present(),

@@ -5,8 +5,11 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from facecore.annotation.measurements import DISTANCES, measure
 from facecore.landmarks import Point
+from facecore.retrieval.tables import Table
+from faceviewer.shell.grid import Grid
 from faceviewer.shell.session import Session
-from faceviewer.shell.widgets import Table, column, label, row, tabs
+from faceviewer.shell.theme import Theme
+from faceviewer.shell.widgets import column, label, row, tabs
 from faceviewer.viewport.markers import Marker
 from faceviewer.viewport.view import Viewport
 from faceviewer.workspaces.landmark.annotation import Annotation
@@ -23,12 +26,9 @@ class Panel(QWidget):
         self.guide = Guide(session, annotation, view.theme)
         self.magnifier, self.profile = Magnifier(view), Profile(view, view.theme)
         self.name, self.meaning, self.origin = label(role="heading"), label(), label(role="muted")
-        self.points, self.distances = Table(["Point", "State"]), Table(["Distance", "Length"])
-        self.points.horizontalHeader().hide()
+        self.points, self.distances = _List(view.theme), _List(view.theme)
         self.points.clicked.connect(self._picked)
         self.tabs = tabs({"Points": self.points, "Distances": self.distances})
-        for table in self.points, self.distances:
-            table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         words = column(self.name, self.meaning, self.origin, None, margin=0, spacing=4)
         words.setFixedHeight(self.guide.height())
         layout = QVBoxLayout(self)
@@ -45,8 +45,8 @@ class Panel(QWidget):
     def _describe(self) -> None:
         annotation = self._annotation
         points, flags, name = annotation.points, annotation.flags, annotation.current
-        self.points.set_rows([(each, _state(point, each in flags)) for each, point in points.items()])
-        if name in points and name is not None:
+        self.points.fill({each: _state(point, each in flags) for each, point in points.items()})
+        if annotation.loaded and name is not None and name in points:
             self.points.selectRow(annotation.names.index(name))
             description = self._session.scheme.points[annotation.names.index(name)].description
             texts = (
@@ -63,12 +63,26 @@ class Panel(QWidget):
             )
         for field, text in zip((self.name, self.meaning, self.origin), texts):
             field.setText(text.strip())
-        rows = []
+        rows = {}
         if annotation.loaded:
             lengths, unit = measure(annotation.own, annotation.loaded.analysis.pose)
             titles = [title for title, ends in DISTANCES.items() if set(ends) <= set(points)]
-            rows = [(title, _length(lengths[title], unit)) for title in titles]
-        self.distances.set_rows(rows)
+            rows = {title: _length(lengths[title], unit) for title in titles}
+        self.distances.fill(rows)
+
+
+class _List(Grid):
+    """Names and their values, in the given order. The keys stay with the view."""
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        self.horizontalHeader().hide()
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def fill(self, values: dict[str, str]) -> None:
+        rows = [{"name": name, "value": value} for name, value in values.items()]
+        if rows != self.cells.rows:
+            self.set_table(Table({"name": "", "value": ""}, rows))
 
 
 def _length(length: float, unit: str) -> str:
@@ -87,7 +101,7 @@ def _state(point: Point, flagged: bool) -> str:
 
 def _origin(point: Point) -> str:
     if not point.confirmed:
-        return "Click to place it."
+        return "Click to place it; M if it is not there."
     return " ".join(
         filter(
             None,

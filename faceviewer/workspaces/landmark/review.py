@@ -1,118 +1,101 @@
-"""A second annotator: giving them a share of the scans, and seeing how far the two disagree."""
+"""How far annotators disagree."""
 
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QLineF, QModelIndex, QPointF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QLineEdit, QSpinBox, QVBoxLayout, QWidget
+from PySide6.QtCore import QLineF, QPointF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
-from facecore.annotation.agreement import Agreement, Disagreement, agreement
+from facecore.annotation.agreement import Disagreement, agreement
 from facecore.arrays import Array
-from facecore.io import write_table
-from facecore.io.tables import Cell
-from facecore.project.project import random_share
-from facecore.project.store import Record
+from facecore.retrieval.tables import Table, Value
 from faceviewer.shell import badges, dialogs
+from faceviewer.shell.grid import Grid
 from faceviewer.shell.item import Item
 from faceviewer.shell.theme import Theme
-from faceviewer.shell.widgets import Table, button, column, form, label, row
+from faceviewer.shell.widgets import button, column, label, row
 from faceviewer.shell.workspace import Context
 from faceviewer.viewport.images import save_picture
 from faceviewer.words import counted
 
-WORST_CASES = 50
-SUMMARY = "Landmark", "Pairs", "Mean, mm", "Median, mm", "Worst, mm"
-
-
-def ask_for_assignment(context: Context) -> None:
-    name, share = QLineEdit(), QSpinBox(minimum=1, maximum=100, value=20, suffix=" %")
-    text = (
-        "A random share of the open scans is set aside for them. Under this name, here or in"
-        " a copy of the project, those scans show no proposals and nobody else's points."
-    )
-    content = column(label(text), form({"Annotator": name, "Share": share}), margin=0)
-    if (
-        dialogs.confirm(context.window, "Assign a second annotator", content, "Assign")
-        and name.text().strip()
-    ):
-        assign(context, name.text().strip(), share.value() / 100)
-
-
-def assign(context: Context, annotator: str, share: float) -> None:
-    session = context.session
-    entries = random_share([item.entry for item in session.items if not item.problem], share)
-
-    def store(records: list[Record]) -> None:
-        if session.edit(lambda project: project.assign(session.annotator, annotator, records)):
-            session.message.emit(f"Assigned {counted(len(records), 'scan')} to {annotator}")
-
-    session.jobs.start_writing(lambda _: list(map(session.project.record, entries)), store, "Assigning scans")
+WORST_CASES, ALL = 50, "All"
+SUMMARY = {
+    "landmark": "Landmark",
+    "pairs": "Pairs",
+    "mean_mm": "Mean, mm",
+    "median_mm": "Median, mm",
+    "worst_mm": "Worst, mm",
+}
+WORST = {"scan": "Scan", "landmark": "Landmark", "authors": "Between", "mm": "mm"}
 
 
 class AgreementReport(QWidget):
     def __init__(self, context: Context, jump: Callable[[Item, str], None]) -> None:
         super().__init__()
-        self._context, self._jump, session = context, jump, context.session
-        self._items = {item.name: item for item in session.items}
-        shared = [item for item in session.items if len(item.work.points) > 1]
-        self.agreement: Agreement = agreement((item.name, item.pose, item.work.points) for item in shared)
-        self._names = [name for name in session.scheme.names if len(self.agreement.distances(name))]
-        self._cases: list[Disagreement] = []
-        self.summary, self.worst = Table(SUMMARY), Table(["Worst cases: click to open", "Landmark", "mm"])
-        self.spread = _Spread(context.theme)
-        self.summary.set_rows([[f"{c:.2f}" if isinstance(c, float) else c for c in r] for r in self._rows()])
+        self._context, self._jump = context, jump
+        self._items = {item.name: item for item in context.session.items if len(item.work.points) > 1}
+        self.note, self.spread = label(), _Spread(context.theme)
+        self.summary, self.worst = Grid(context.theme), Grid(context.theme)
+        self.everything = QCheckBox("Also count pairs that are not independent")
+        self.everything.toggled.connect(self._count)
         self.summary.selectionModel().currentRowChanged.connect(self._show_landmark)
         self.worst.clicked.connect(self._open_case)
-        found = self.agreement
-        notes = [
-            f"{counted(len(found.cases), 'pair')} of independent points (both clicked, the later blind)."
-        ]
-        notes += [f"Left out: {found.dependent:,} that were accepted, imported or not blind."] * bool(
-            found.dependent
-        )
-        notes += [f"Left out: {found.unsized:,} on scans of unknown size."] * bool(found.unsized)
-        notes += ["Landmark ▸ Assign a Second Annotator starts a blind repeat."] * (not found.cases)
+        hint = label("The worst cases. A click opens one.", "muted")
+        details = column(self.spread, hint, self.worst, margin=0, stretch=self.worst)
+        saving = button("Save as PNG…", self._save_picture), button("Save as CSV…", self._save_table)
         layout = QVBoxLayout(self)
-        layout.addWidget(label(" ".join(notes)))
-        layout.addWidget(
-            row(
-                self.summary,
-                column(self.spread, self.worst, margin=0, stretch=self.worst),
-                stretch=self.summary,
-            ),
-            1,
-        )
-        layout.addWidget(
-            row(None, button("Save as PNG…", self._save_picture), button("Save as CSV…", self._save_table))
-        )
-        self.summary.selectRow(0)
+        layout.addWidget(self.note)
+        layout.addWidget(row(self.summary, details, spacing=16, stretch=self.summary), 1)
+        layout.addWidget(row(self.everything, None, *saving))
+        self._count()
 
     def present(self) -> None:
         dialogs.present(self._context.window, "Agreement between annotators", self, QSize(940, 600))
 
     def save_table(self, path: Path) -> None:
-        write_table(path, ["landmark", "pairs", "mean_mm", "median_mm", "worst_mm"], self._rows())
+        Table(SUMMARY, self.summary.cells.rows).write(path)
 
-    def _rows(self) -> list[list[Cell]]:
-        groups = {"All": np.array([case.mm for case in self.agreement.cases])} if self._names else {}
-        groups |= {name: self.agreement.distances(name) for name in self._names}
-        return [
-            [name, len(mm), *(round(float(f(mm)), 3) for f in (np.mean, np.median, np.max))]
-            for name, mm in groups.items()
-        ]
+    def _count(self) -> None:
+        everything = self.everything.isChecked()
+        scans = ((name, item.pose, item.work.points) for name, item in self._items.items())
+        self.agreement = found = agreement(scans, everything=everything)
+        kind = (
+            "points. Accepted proposals and points seen beforehand may flatter the agreement."
+            if everything
+            else "independent points: both clicked, the later blind."
+        )
+        notes = {
+            f"{counted(len(found.cases), 'pair')} of {kind}": True,
+            f"Left out: {found.dependent:,} that were accepted, imported or not blind.": found.dependent,
+            "The box below counts those too.": found.dependent and not found.cases,
+            f"Left out: {found.unsized:,} on scans of unknown size.": found.unsized,
+            "Landmark ▸ Assign a Second Annotator starts a blind repeat.": not self._items,
+        }
+        self.note.setText(" ".join(text for text, applies in notes.items() if applies))
+        rows: list[dict[str, Value]] = []
+        for name in ALL, *self._context.session.scheme.names:
+            if mm := [case.mm for case in self._cases(name)]:
+                figures = (round(float(figure(mm)), 3) for figure in (np.mean, np.median, np.max))
+                cells: list[Value] = [name, len(mm), *figures, "all" if everything else "independent"]
+                rows.append(dict(zip([*SUMMARY, "counted"], cells)))
+        self.summary.set_table(Table(SUMMARY, rows))
+        self.summary.pick("landmark", ALL)
+        self._show_landmark()
 
-    def _show_landmark(self, index: QModelIndex) -> None:
-        name = [None, *self._names][index.row()]
-        cases = [case for case in self.agreement.cases if name in (None, case.landmark)]
-        self._cases = cases[:WORST_CASES]
-        self.worst.set_rows([(case.scan, case.landmark, f"{case.mm:.1f}") for case in self._cases])
+    def _cases(self, name: Value) -> list[Disagreement]:
+        return [case for case in self.agreement.cases if name in (ALL, case.landmark)]
+
+    def _show_landmark(self) -> None:
+        cases = self._cases(self.summary.row["landmark"] if self.summary.row else ALL)
+        rows = [(c.scan, c.landmark, ", ".join(c.authors), c.mm) for c in cases[:WORST_CASES]]
+        self.worst.set_table(Table(WORST, [dict(zip(WORST, cells)) for cells in rows]))
         self.spread.show_offsets(np.array([case.offset for case in cases]))
 
-    def _open_case(self, index: QModelIndex) -> None:
-        case = self._cases[index.row()]
-        self._jump(self._items[case.scan], case.landmark)
+    def _open_case(self) -> None:
+        if case := self.worst.row:
+            self._jump(self._items[str(case["scan"])], str(case["landmark"]))
 
     def _save_table(self) -> None:
         if path := dialogs.choose_target(self, "Save", "agreement.csv"):
@@ -147,7 +130,7 @@ class _Spread(QWidget):
                 centre = QPointF(x, 125)
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 for share in 0.5, 1:
-                    painter.setPen(QColor(colours.line))
+                    painter.setPen(QPen(QColor(colours.muted), 1, Qt.PenStyle.DotLine))
                     painter.drawEllipse(centre, 95 * share, 95 * share)
                     painter.setPen(QColor(colours.muted))
                     painter.drawText(centre + QPointF(4, 95 * share - 4), f"{limit * share:g} mm")

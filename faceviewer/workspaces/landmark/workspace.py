@@ -1,4 +1,4 @@
-"""Annotating: the view with its tool, the keys, and the way from scan to scan."""
+"""Annotating: the view with its tool and its bar, and the parts around them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,21 +16,23 @@ from faceviewer.shell import dialogs
 from faceviewer.shell.actions import Entries
 from faceviewer.shell.item import Item
 from faceviewer.shell.loader import Follower, Loaded
-from faceviewer.shell.widgets import TextField, button, choice, column, label, row
+from faceviewer.shell.widgets import button, choice, column, row
 from faceviewer.shell.workspace import NO_SCANS, Context, Workspace
 from faceviewer.viewport.display import Shading
 from faceviewer.viewport.view import Viewport
-from faceviewer.workspaces.landmark import review
 from faceviewer.workspaces.landmark.annotation import Annotation
+from faceviewer.workspaces.landmark.annotators import SignIn
 from faceviewer.workspaces.landmark.exporter import Exporter
 from faceviewer.workspaces.landmark.importer import Importer
 from faceviewer.workspaces.landmark.menu import landmark_menu
 from faceviewer.workspaces.landmark.panel import Panel
-from faceviewer.workspaces.landmark.progress import ASSIGNED, Queue
+from faceviewer.workspaces.landmark.progress import Queue
+from faceviewer.workspaces.landmark.review import AgreementReport
+from faceviewer.workspaces.landmark.route import Route
 from faceviewer.workspaces.landmark.tool import PointTool
 
 NO_SURFACE = "Nothing was scanned there. M marks the point as missing, and A accepts its proposal."
-NO_POSE = "No face was found. Place three points to get proposals; M skips one that is not there."
+NO_POSE = "No face was found. Three points turn it upright."
 
 
 class LandmarkWorkspace(Workspace):
@@ -42,20 +44,14 @@ class LandmarkWorkspace(Workspace):
         self.view, self.annotation, self.queue = Viewport(context.theme), Annotation(session), Queue(session)
         self.views, self.tool = [self.view], PointTool(self.view, self.annotation)
         self.inspector = self.panel = Panel(session, self.annotation, self.view)
-        self.importer, self.exporter = (
-            Importer(context),
-            Exporter(context, lambda: self.annotation.wants_blind),
-        )
+        self.route, self._sign_in = Route(context, self.annotation, self.queue), SignIn(context)
+        self.name_field, self.importer = self._sign_in.field, Importer(context)
+        self.exporter = Exporter(context, lambda: self.annotation.wants_blind)
         self._follower = Follower(session, context.loader, self._show)
-        self._start_at: tuple[Item, str] | None = None
-        self._resumed = False
         self._build_centre()
 
-        self._close_up, self._bookmark, self._recheck = (
-            QTimer(self, singleShot=True, interval=ms) for ms in (15, 400, 600)
-        )
+        self._close_up, self._recheck = (QTimer(self, singleShot=True, interval=ms) for ms in (15, 600))
         self._close_up.timeout.connect(self._aim_close_ups)
-        self._bookmark.timeout.connect(self._note_place)
         self._recheck.timeout.connect(self._check_all)
         for signal in (
             self.tool.focus_changed,
@@ -66,11 +62,10 @@ class LandmarkWorkspace(Workspace):
             signal.connect(lambda *_: self._close_up.isActive() or self._close_up.start())
         self.annotation.current_changed.connect(self._point_chosen)
         self.tool.missed.connect(lambda: session.message.emit(NO_SURFACE))
-        self.annotation.finished.connect(self._next_scan)
         session.analysed.connect(self._recheck.start)
         session.replayed.connect(self._go_to_edit)
         session.project_changed.connect(self._adopt_project)
-        session.library_changed.connect(self._show_assigned)
+        session.library_changed.connect(lambda: self.route.show_assigned() if self.active else None)
 
     def _build_centre(self) -> None:
         self.mode = choice(["Scan by scan", "Point by point"], lambda index: self.set_across(bool(index)))
@@ -92,25 +87,9 @@ class LandmarkWorkspace(Workspace):
             spacing=0,
             stretch=self.view,
         )
-
-        self.name_field = TextField(placeholderText="Your name or initials")
-        self.name_field.returnPressed.connect(self._take_name)
-        note = label(
-            "Each point records who set it. The name stays on this computer and in your exports.", "muted"
-        )
-        question = column(
-            None,
-            label("Who is annotating?", "heading"),
-            note,
-            self.name_field,
-            button("Start", self._take_name, "primary"),
-            None,
-        )
-        question.setFixedWidth(340)
         self.centre = self._pages = QStackedWidget()
-        self._asking = row(None, question, None)
         self._pages.addWidget(self._working)
-        self._pages.addWidget(self._asking)
+        self._pages.addWidget(self._sign_in.widget)
 
     def actions(self) -> Entries:
         return landmark_menu(self)
@@ -126,11 +105,13 @@ class LandmarkWorkspace(Workspace):
         self.context.scans.present(self.queue.filters, self.queue.badge)
 
     def refresh(self) -> None:
-        known = bool(self.session.annotator)
-        self._pages.setCurrentWidget(self._working if known else self._asking)
+        known, asked = bool(self.session.annotator), self._pages.currentWidget() is self._sign_in.widget
+        self._pages.setCurrentWidget(self._working if known else self._sign_in.widget)
         self.panel.setEnabled(known)
         if not known:
-            self.name_field.setFocus()
+            self._sign_in.ask()
+        elif asked:
+            self.view.setFocus()
         self._follower.follow(self.session.current if known else None, NO_SCANS)
 
     def set_shading(self, shading: Shading) -> None:
@@ -147,15 +128,17 @@ class LandmarkWorkspace(Workspace):
     def save_table(self, path: Path) -> None:
         self.exporter.export_distances(path)
 
-    def agreement_report(self) -> review.AgreementReport:
-        return review.AgreementReport(self.context, self.go_to)
+    def agreement_report(self) -> AgreementReport:
+        return AgreementReport(self.context, self._open_case)
 
-    def go_to(self, item: Item, name: str) -> None:
-        if self.annotation.loaded and self.annotation.loaded.item is item:
-            self.annotation.select(name)
-        else:
-            self._start_at = item, name
-            self.session.select(item)
+    def choose_scheme(self) -> None:
+        for path in dialogs.choose_files(self.context.window, "Load a scheme", [".csv", ".txt"])[:1]:
+            self.set_scheme(path)
+
+    def set_across(self, across: bool) -> None:
+        self.annotation.across_scans = across
+        self.mode.setCurrentIndex(across)
+        self.annotation.select(self.annotation.current or self.annotation.names[0])
 
     def turn_to_point(self) -> None:
         name, display = self.annotation.current, self.view.display
@@ -165,24 +148,17 @@ class LandmarkWorkspace(Workspace):
             self.view.set_camera(camera.facing(best[1]))
 
     def close(self) -> None:
-        self._note_place()
+        self.route.note_place()
         self.panel.magnifier.canvas.close()
         super().close()
 
     def _show(self, loaded: Loaded | None, message: str) -> None:
         self.tool.forget_pointer()
-        start_at = (
-            self._start_at[1] if loaded and self._start_at and self._start_at[0] is loaded.item else None
-        )
-        if loaded:
-            place = [] if self._resumed else self.session.recall(f"place of {self.session.annotator}")
-            here = {str(loaded.item.entry.path), loaded.record.id} & set(place)
-            start_at, self._start_at, self._resumed = start_at or (place[-1] if here else None), None, True
         self.view.show_scan(loaded.display if loaded else None, message=message)
-        self.annotation.show(loaded, start_at)
+        self.annotation.show(loaded, self.route.arrive(loaded) if loaded else None)
         self.supply_curvature(self.view)
         if loaded:
-            self.context.loader.prefetch(self._upcoming()[:2])
+            self.context.loader.prefetch(self.route.upcoming()[:2])
 
     def _point_chosen(self) -> None:
         annotation, loaded = self.annotation, self.annotation.loaded
@@ -194,42 +170,18 @@ class LandmarkWorkspace(Workspace):
             name = f"{loaded.item.name} · {self.session.annotator}{', blind' * annotation.unswayed}"
             doubt = f" · pose in doubt: {loaded.item.reason}" * loaded.item.needs_attention
             self.view.caption = name + doubt if loaded.display.posed else NO_POSE
-            self._bookmark.start()
         if self.turning.isChecked() and not self.tool.dragging:
             self.turn_to_point()
 
-    def _upcoming(self) -> list[Item]:
-        name = self.annotation.current if self.annotation.across_scans else None
-        following = self.context.scans.following()
-        if self.context.scans.filter.currentText() in ("Done", "Flagged"):
-            return following
-        return [item for item in following if self.queue.lacks(item, name)]
-
-    def _next_scan(self) -> None:
-        annotation, current = self.annotation, self.session.current
-        if upcoming := self._upcoming():
-            self.session.select(upcoming[0])
-            return
-        shown = self.context.scans.shown
-        open_points = (
-            (item, name) for name in annotation.names for item in shown if self.queue.lacks(item, name)
-        )
-        if annotation.across_scans and (first := next(open_points, None)):
-            self.go_to(*first)
-        else:
-            finished = current is None or not self.queue.lacks(current)
-            self.session.message.emit(
-                "All these scans are done. Ctrl+E exports them."
-                if finished
-                else "This is the last scan to do."
-            )
-            if finished:
-                annotation.select(None)
+    def _open_case(self, item: Item, name: str) -> None:
+        if not self.active:  # the report stays open beside any workspace
+            self.context.switch_to(self.title)
+        self.route.go_to(item, name)
 
     def _go_to_edit(self, edit: Edit) -> None:
         names = [key.name for key in edit.keys if key.kind == POINT and key.name in self.annotation.names]
         if self.active and len(names) == 1 and self.session.current:
-            self.go_to(self.session.current, names[0])
+            self.route.go_to(self.session.current, names[0])
 
     def _aim_close_ups(self) -> None:
         if self.active:
@@ -240,43 +192,11 @@ class LandmarkWorkspace(Workspace):
         if self.active and not self.session.busy:
             self.queue.check_all()
 
-    def _note_place(self) -> None:
-        if loaded := self.annotation.loaded:
-            place = [str(loaded.item.entry.path), loaded.record.id, self.annotation.current or ""]
-            self.session.note(f"place of {self.session.annotator}", place)
-
     def _adopt_project(self) -> None:
         if self.active:
             self.panel.guide.prepare()
-            self._show_assigned()
+            self.route.show_assigned()
             self._recheck.start()
-
-    def _show_assigned(self) -> None:
-        """A second annotator starts on their share."""
-        scans, current = self.context.scans, self.session.current
-        mine = [
-            item for item in self.session.items if self.queue.is_assigned(item) and self.queue.lacks(item)
-        ]
-        if self.active and mine:
-            scans.choose(ASSIGNED)
-            self.session.select(current if current in mine else mine[0])
-        elif scans.filter.currentText() == ASSIGNED and not scans.shown:
-            scans.choose("All scans")
-
-    def _take_name(self) -> None:
-        if name := self.name_field.text().strip():
-            self.context.preferences.setValue("annotator", name)
-            self.session.set_annotator(name)
-            self.view.setFocus()
-
-    def choose_scheme(self) -> None:
-        for path in dialogs.choose_files(self.context.window, "Load a scheme", [".csv", ".txt"])[:1]:
-            self.set_scheme(path)
-
-    def set_across(self, across: bool) -> None:
-        self.annotation.across_scans = across
-        self.mode.setCurrentIndex(across)
-        self.annotation.select(self.annotation.current or self.annotation.names[0])
 
     def _switched(self, name: str, on: bool) -> None:
         self.context.preferences.setValue(name, on)
