@@ -8,10 +8,8 @@ from facecore.methods.fused import Fused
 from facecore.retrieval.labels import read_labels
 
 STEPS = {
-    "likelihood ratio alone": (Fused(relief=0), False),
-    "with relief (--no-adapt)": (Fused(), False),
+    "--no-adapt": (Fused(), False),
     "adapted, without repeats": (Fused(repeats=False), True),
-    "adapted, without relief": (Fused(relief=0), True),
     "all": (Fused(), True),
 }
 

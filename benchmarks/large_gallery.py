@@ -11,12 +11,12 @@ from time import perf_counter
 
 import numpy as np
 from sets import truths
-from threadpoolctl import threadpool_limits
 
 from facecore import METHODS
 from facecore.project.analysis import Analysis, Settings
 from facecore.project.entry import Entry
 from facecore.retrieval.ranking import ranked
+from facecore.threads import on_cores, one_blas_thread
 
 SIZE, TOP = 100_000, 100
 
@@ -40,11 +40,12 @@ def describe(path: Path) -> dict:
     return Analysis(Entry(path.name, path), Settings(cache=None)).description(METHODS["fused"])
 
 
-threadpool_limits(1, user_api="blas")
+one_blas_thread()
 paths, names = list(truths(Path(sys.argv[1])))[:120], list(map(str, range(SIZE)))
 crowd = Crowd([describe(path) for path in paths[:100]])
 start = perf_counter()
-gallery = METHODS["fused"].prepare(crowd, adapt=True)
+with on_cores(None):
+    gallery = METHODS["fused"].prepare(crowd, adapt=True)
 prepared = perf_counter()
 queries = [describe(path) for path in paths[100:]]
 described = perf_counter()

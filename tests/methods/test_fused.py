@@ -8,7 +8,6 @@ from facecore import METHODS
 from facecore.geometry.surface import Surface
 from facecore.methods.fused import Fused
 from facecore.methods.fused.population import LEAK
-from facecore.methods.fused.relief import UNSEEN
 from facecore.project.analysis import Analysis, Settings
 from facecore.project.entry import Entry
 from faces import planted
@@ -17,12 +16,7 @@ from faces import planted
 def described(view, seen, lasting):
     """Of a scan that shows `view @ face` plus unit noise."""
     precision = (view.T @ view)[np.tri(view.shape[1], dtype=bool)]
-    return {
-        "precision": precision,
-        "information": view.T @ seen,
-        "lasting": np.array(lasting),
-        "relief": np.full(1, UNSEEN, np.int8),
-    }
+    return {"precision": precision, "information": view.T @ seen, "lasting": np.array(lasting)}
 
 
 @given(st.integers(0, 10**6))
@@ -73,20 +67,6 @@ def test_scans_beyond_the_short_list_follow_it():
     full, short = (Fused(n).prepare(gallery[1:], adapt=False).distances(gallery[0]) for n in (19, 2))
     assert short[0] == pytest.approx(full[0])
     assert short.argmin() == 0
-
-
-def test_relief_tells_twins_apart_but_not_by_what_everyone_has():
-    rng = np.random.default_rng(0)
-    twin, common = described(np.eye(4), np.ones(4), 4), rng.normal(0, 25, 900)
-    marks = rng.normal(0, 8, (40, 900))
-
-    def scan(person, hidden):
-        relief = (common + marks[person] + rng.normal(0, 8, 900)).astype(np.int8)
-        relief[hidden] = UNSEEN
-        return twin | {"relief": relief}
-
-    gallery = [scan(person, slice(500 if person == 7 else 0)) for person in range(40)]
-    assert Fused().prepare(gallery, adapt=True).distances(scan(7, slice(0))).argmin() == 7
 
 
 @pytest.mark.parametrize("name", ["fused", "icp"])

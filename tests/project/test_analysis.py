@@ -88,7 +88,7 @@ def test_a_subclass_neither_takes_nor_spoils_the_descriptions_of_its_parent():
             return {"mine": np.zeros(1)}
 
     analysis = Analysis(Entry("a", planted().scan), Settings())
-    for method, array in (Mine(), "mine"), (Fused(), "relief"), (Mine(), "mine"):
+    for method, array in (Mine(), "mine"), (Fused(), "precision"), (Mine(), "mine"):
         assert array in analysis.description(method)
 
 

@@ -1,8 +1,8 @@
 """The method: a scan is described by its likelihood over the model's modes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -13,7 +13,6 @@ from facecore.methods.explanation import Explanation
 from facecore.methods.fused.adaptation import adapted
 from facecore.methods.fused.comparison import compare
 from facecore.methods.fused.population import Population
-from facecore.methods.fused.relief import agreement, relief_of, usual_relief
 from facecore.methods.fused.scoring import Scorer, direction, nearest
 from facecore.methods.protocol import Subject, Traits
 from facecore.model.face import FaceFit, Likelihood
@@ -27,7 +26,6 @@ DIMENSIONS = 64  # of the vector that stands for a person
 class Fused:
     short_list: int = 700  # gallery scans that get the full score; the rest follow in order of cosine
     repeats: bool = True  # whether adapting looks for several scans of one person, and learns from them
-    relief: float = 2.0  # what agreement in fine relief weighs against the log of the likelihood ratio
 
     summary: ClassVar[str] = "Fits the face model, and scores how much likelier one face is than two"
     accepts: ClassVar[Literal["scans"]] = "scans"
@@ -43,26 +41,23 @@ class Fused:
 
     def describe(self, subject: Subject) -> NamedArrays:
         likelihood = subject.fit.likelihood()
+        lower = np.tri(len(likelihood.precision), dtype=bool)
         return {
-            "precision": likelihood.precision[np.tri(len(likelihood.precision), dtype=bool)].astype(
-                np.float32
-            ),
+            "precision": likelihood.precision[lower].astype(np.float32),
             "information": likelihood.information,
             "lasting": np.array(1 + subject.model.identity.shape[2]),
-            "relief": relief_of(subject.fit),
         }
 
     def prepare(self, descriptions: Sequence[NamedArrays], *, adapt: bool) -> "FusedGallery":
         modes, lasting = len(descriptions[0]["information"]), int(descriptions[0]["lasting"])
         if not adapt:
-            population = Population.along(np.eye(modes, min(lasting, DIMENSIONS)))
-            return FusedGallery(
-                self, descriptions, population, np.zeros_like(descriptions[0]["relief"], np.float32)
-            )
+            return FusedGallery(descriptions, Population.along(np.eye(modes, min(lasting, DIMENSIONS))), self)
         chosen = np.sort(np.random.default_rng(0).permutation(len(descriptions))[:MOST_TO_LEARN_FROM])
-        sample = partial(map, descriptions.__getitem__, chosen.tolist())
-        population = adapted(lambda: map(_likelihood, sample()), lasting, DIMENSIONS, repeats=self.repeats)
-        return FusedGallery(self, descriptions, population, usual_relief([one["relief"] for one in sample()]))
+
+        def sample() -> Iterator[Likelihood]:
+            return (_likelihood(descriptions[row]) for row in chosen.tolist())
+
+        return FusedGallery(descriptions, adapted(sample, lasting, DIMENSIONS, repeats=self.repeats), self)
 
     def explain(self, query: Subject, other: Subject) -> Explanation:
         return compare(query, other)
@@ -71,18 +66,9 @@ class Fused:
 class FusedGallery:
     """A distance is minus the evidence for one face: below zero, one face is likelier than two."""
 
-    def __init__(
-        self, method: Fused, descriptions: Sequence[NamedArrays], population: Population, usual: Array
-    ) -> None:
-        self._method, self._population, self._usual = method, population, usual
-        self._reliefs = np.empty((len(descriptions), len(usual)), np.int8)
-
-        def take_in(row: int) -> Likelihood:
-            description = descriptions[row]
-            self._reliefs[row] = description["relief"]
-            return population.about_person(_likelihood(description))
-
-        scans = spread(take_in, range(len(descriptions)))
+    def __init__(self, descriptions: Sequence[NamedArrays], population: Population, method: Fused) -> None:
+        self._population, self._method = population, method
+        scans = spread(population.about_person, map(_likelihood, descriptions))
         self._scorer = Scorer(scans, len(descriptions), population.loadings.shape[1])
 
     def distances(self, query: NamedArrays) -> Array:
@@ -90,7 +76,6 @@ class FusedGallery:
         cosines = self._scorer.directions @ direction(scan)
         chosen = nearest(cosines, self._method.short_list)
         exact = -self._scorer.log_ratios(scan, chosen)
-        exact -= self._method.relief * agreement(query["relief"], self._reliefs[chosen], self._usual)
         distances = exact.max() + 2 - cosines.astype(float)
         distances[chosen] = exact
         return np.asarray(distances)
