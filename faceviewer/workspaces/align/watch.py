@@ -28,7 +28,7 @@ from faceviewer.workspaces.align.scene import DISTANCES, NET, PAIRS, SCAN, Scene
 
 COLUMNS = {"pose": "Pose", "score": "Score", "face": "Face", "turn": "Turn"}
 COLUMNS_TIP = (
-    "Score: how much of the scan fits; the highest is chosen.\n"
+    "Score: how well the model fits there.\n"
     "Face: the share of a face's eyes, nose and mouth that was found.\n"
     "Turn: the angle from the chosen pose."
 )
