@@ -37,6 +37,7 @@ class PcaLearner:
     def stages(self, upright: Scan, landmarks: Mapping[str, Array]) -> list[Scan]:
         if missing := [name for name in self.landmarks if name not in landmarks]:
             lack = ", ".join(missing) if len(missing) <= 3 else f"{len(missing)} of them"
+            lack = "them all" if len(missing) == len(self.landmarks) else lack
             raise FaceError(f"it needs the {len(self.landmarks)} standard points, and lacks {lack}")
         return self.correspond(upright, np.array([landmarks[name] for name in self.landmarks]))
 

@@ -44,7 +44,7 @@ class Frames:
 
 
 class MorphPage(PairsPage):
-    title, zoom = "Morph", 1.8
+    title = "Morph"
     hint = "The slider moves every curve that both faces have along its geodesic."
 
     def __init__(self, bench: Bench) -> None:
