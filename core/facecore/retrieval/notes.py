@@ -72,7 +72,7 @@ def key(results: Results) -> list[str]:
 
 
 def on_queries(results: Results) -> str:
-    return f"The class is the person's {results.kind} in the gallery. “First right” is the best rank of one."
+    return f"The class is the person's gallery {results.kind}. “First right” is the rank of the first."
 
 
 def on_chart(results: Results, chart: Chart) -> list[str]:

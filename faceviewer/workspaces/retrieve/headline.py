@@ -7,6 +7,7 @@ from facecore.retrieval.strangers import Judgement, Presence
 from faceviewer.shell.theme import Theme
 from faceviewer.shell.widgets import column, label, row, tip
 from faceviewer.words import sentence
+from faceviewer.workspaces.retrieve.search import Search
 
 QUESTION = "Who is this?"
 _ICONS = {
@@ -36,7 +37,12 @@ class Headline:
         self.reason.setText(reason or " ")
         self.reason.setToolTip(tip(reason))
 
-    def show_judgement(self, judgement: Judgement | None, best_person: str | None) -> None:
+    def show_verdict(self, search: Search, judgement: Judgement | None, enrolled_as: str | None) -> None:
+        best_person, known = search.results[0][0].person, judgement and judgement.presence is Presence.KNOWN
+        if enrolled_as and not search.count_of(enrolled_as) and not known:
+            reason = "Nothing else in the gallery has this name, so no result is marked right."
+            self.show(f"Enrolled as {enrolled_as}", reason, Presence.KNOWN)
+            return
         if judgement is None:
             self.show(
                 f"Closest: {best_person}" if best_person else QUESTION,

@@ -6,7 +6,6 @@ from pathlib import Path
 from facecore import FaceError
 from facecore.project.contest.sets import runs_for
 from facecore.retrieval.ranking import write_rankings
-from facecore.retrieval.strangers import Presence
 from faceviewer.shell.actions import Entries, fill
 from faceviewer.shell.item import Item
 from faceviewer.shell.scan_list import LABEL_FILTERS, QUERIES, label_badge
@@ -207,17 +206,9 @@ class RetrieveWorkspace(Workspace):
     def _announce(self) -> None:
         search, headline = self.search, self.match.headline
         headline.keys.setText(f"Ranked by {search.name}\n{KEYS}" if search and self.presenting else "")
-        if not (search and search.results):
+        if search and search.results:
+            judgement = self.searches.check(search).judgement()
+            headline.show_verdict(search, judgement, self._enrolled_as(search.query))
+        else:
             invitation = f"Drop a {self.session.noun} on the window to search with it, or to enrol it."
             headline.show(QUESTION, search.note if search and search.working else invitation)
-            return
-        judgement, person = self.searches.check(search).judgement(), self._enrolled_as(search.query)
-        if (
-            person
-            and not search.count_of(person)
-            and not (judgement and judgement.presence is Presence.KNOWN)
-        ):
-            reason = f"No other {self.session.noun} in the gallery has this name, so none is marked right."
-            headline.show(f"Enrolled as {person}", reason, Presence.KNOWN)
-        else:
-            headline.show_judgement(judgement, search.results[0][0].person)
