@@ -5,15 +5,23 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Sequence
-from typing import IO, overload
+from typing import NamedTuple, overload
 
 import numpy as np
 
-from facecore.arrays import NamedArrays
+from facecore.arrays import Array, NamedArrays
 from facecore.errors import FaceError
 from facecore.memo import lazy
 
 BUDGET_BYTES = 200_000_000
+
+
+class _Spilled(NamedTuple):
+    name: str
+    dtype: np.dtype[np.generic]
+    shape: tuple[int, ...]
+    start: int
+    size: int
 
 
 class Shelf(Sequence[NamedArrays]):
@@ -21,7 +29,7 @@ class Shelf(Sequence[NamedArrays]):
 
     def __init__(self, budget_bytes: int = BUDGET_BYTES) -> None:
         self._room = budget_bytes
-        self._items: list[NamedArrays | tuple[int, int]] = []
+        self._items: list[NamedArrays | list[_Spilled]] = []
         self._lock = threading.Lock()
 
     def append(self, description: NamedArrays) -> None:
@@ -29,13 +37,12 @@ class Shelf(Sequence[NamedArrays]):
         if self._room >= 0:
             self._items.append(description)
             return
-        packed = io.BytesIO()
-        np.savez(packed, allow_pickle=False, **description)
         try:
             with self._lock:
-                file = self._overflow
-                self._items.append((file.seek(0, io.SEEK_END), file.write(packed.getvalue())))
-                file.flush()
+                self._items.append(
+                    [self._spill(name, np.asarray(array)) for name, array in description.items()]
+                )
+                self._overflow.flush()
         except OSError as error:
             raise FaceError(
                 f"so large a gallery needs a temporary file, which cannot be written ({error.strerror}): "
@@ -53,15 +60,22 @@ class Shelf(Sequence[NamedArrays]):
         if isinstance(index, slice):
             return [self[i] for i in range(len(self))[index]]
         item = self._items[index]
-        if not isinstance(item, tuple):
+        if not isinstance(item, list):
             return item
+        arrays = {}
         with self._lock:
-            self._overflow.seek(item[0])
-            packed = self._overflow.read(item[1])
-        return dict(np.load(io.BytesIO(packed)))
+            for name, dtype, shape, start, size in item:
+                self._overflow.seek(start)
+                self._overflow.readinto(data := bytearray(size))
+                arrays[name] = np.ndarray(shape, dtype, data)
+        return arrays
+
+    def _spill(self, name: str, array: Array) -> _Spilled:
+        start = self._overflow.seek(0, io.SEEK_END)
+        return _Spilled(name, array.dtype, array.shape, start, self._overflow.write(array.tobytes()))
 
     @lazy
-    def _overflow(self) -> IO[bytes]:
+    def _overflow(self) -> io.BufferedRandom:
         file = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the shelf)
         weakref.finalize(self, file.close)
         return file

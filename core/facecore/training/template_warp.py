@@ -1,7 +1,6 @@
 """Robust PCA's correspondence: a template, warped onto the scan from the 12 landmarks."""
 
 import numpy as np
-from scipy.interpolate import RBFInterpolator
 
 from facecore.arrays import Array
 from facecore.geometry.sampling import surface_points
@@ -28,6 +27,8 @@ POINTS_MM = 1.5
 
 def warp_onto(upright: Scan, landmarks: Array) -> list[Scan]:
     """The template placed by the 12 points, then bent through them, then after each finer warp."""
+    from scipy.interpolate import RBFInterpolator  # slow to load, and only training needs it
+
     face, (used, triangles) = builtin_face(), template_part()
     anchors = face.anchors(SCHEMES["12"])
     known = anchors.on(face.mean)
