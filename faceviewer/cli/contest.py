@@ -63,7 +63,7 @@ def contest(
     from facecore.project.contest.foreign import load_runs
     from facecore.project.contest.holding import hold, trained
     from facecore.project.contest.running import Contest, obstacle
-    from facecore.project.contest.sets import read_set, runs_for
+    from facecore.project.contest.sets import kind_for, read_set, runs_for
     from facecore.retrieval.notes import headline, notes
     from facecore.retrieval.tables import runs_table
     from facecore.retrieval.verification import check_far
@@ -72,11 +72,12 @@ def contest(
     check_folder(out)
     with usage():
         check_far(far)
+        wanted = run_names(",".join(runs).split(",")) if runs else None
     init = init or ("manual" if poses else None)
     options = options_from(units, model, init, jobs, scheduler, no_cache, project, poses)
-    scans = read_set(folder, options, labels)
+    scans = read_set(folder, options, labels, kind_for(wanted or ()))
     with usage():
-        names = runs_for(scans.kind, run_names(",".join(runs).split(",")) if runs else None)
+        names = runs_for(scans.kind, wanted)
     if not names and not ranks:
         raise typer.BadParameter("there is nothing to score: choose --runs, or give --ranks")
     scans.check(len(names) + len(ranks or ()))
