@@ -116,3 +116,8 @@ def test_spaced_points_keep_apart_and_leave_no_gap(seed, distance):
     chosen = points[spaced_out(points, distance)]
     assert (pdist(chosen) > distance).all()
     assert cdist(points, chosen).min(axis=1).max() <= distance
+
+
+def test_vertices_whose_triangles_were_deleted_are_no_surface():
+    upper = BALL.triangles[BALL.vertices[BALL.triangles, 2].min(axis=1) > 0]
+    assert thin(Scan(BALL.vertices, upper), 5).points[:, 2].min() > 0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from facecore.arrays import Array, kernel
+from facecore.arrays import Array, frozen, kernel
 from facecore.scan import Scan
 
 MOST_ADDED_POINTS = 1_000_000
@@ -12,17 +12,25 @@ _PLASTIC = 1.324717957244746  # its powers spread a sequence evenly over a squar
 
 def surface_points(scan: Scan, spacing: float) -> Array:
     """The vertices, and points about `spacing` apart inside every triangle that is larger than that."""
+    vertices = scan.vertices if scan.is_cloud else _corners(scan)
     probed = triangle_areas(
         scan.vertices, np.ascontiguousarray(scan.triangles[:: len(scan.triangles) // 4000 | 1])
     )
     if probed[probed >= spacing**2].sum() <= NEGLIGIBLE * probed.sum():
-        return scan.vertices
+        return vertices
     areas = triangle_areas(scan.vertices, scan.triangles)
     area_each = max(spacing**2, areas.sum() / MOST_ADDED_POINTS)
     large = np.flatnonzero(areas >= area_each)
     owners, weights = scatter((areas[large] / area_each).astype(int))
     inside = np.einsum("nc,nck->nk", weights, scan.vertices[scan.triangles[large[owners]]])
-    return np.vstack([scan.vertices, inside])
+    return np.vstack([vertices, inside])
+
+
+def _corners(mesh: Scan) -> Array:
+    """Editors that delete triangles often leave their vertices, which nobody sees."""
+    used = np.zeros(len(mesh.vertices), bool)
+    used[mesh.triangles.ravel()] = True
+    return mesh.vertices if used.all() else frozen(mesh.vertices[used])
 
 
 def scatter(counts: Array) -> tuple[Array, Array]:
