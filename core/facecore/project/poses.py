@@ -1,6 +1,7 @@
 """Poses in `poses.csv`, and as JSON for the project and the cache."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -44,9 +45,24 @@ def starts_for(entries: Sequence[Entry], path: Path) -> dict[Entry, Array]:
     """A row may name its file with more folders, or fewer, than its entry does."""
     starts = _read_starts(path)
     rows = ByFileName((name, name) for name in starts)
-    matches = {entry: rows.matching(absolute(entry.path).as_posix()) for entry in entries}
-    found = {entry: names[0] if len(names) == 1 else entry.name for entry, names in matches.items()}
-    return {entry: starts[name] for entry, name in found.items() if name in starts}
+    takers: dict[str, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        names = rows.matching(absolute(entry.path).as_posix())
+        if len(names) != 1 and entry.name in starts:
+            names = [entry.name]
+        if len(names) > 1:
+            raise BadFileError(path, f"{names[0]} and {names[1]} could both be the row of {entry.name}")
+        if names:
+            takers[names[0]].append(entry)
+    return {_only(path, name, found): starts[name] for name, found in takers.items()}
+
+
+def _only(path: Path, row: str, entries: list[Entry]) -> Entry:
+    """The one scan that a row is for."""
+    first, *others = [entry for entry in entries if entry.name == row] or entries
+    if others:
+        raise BadFileError(path, f"{row} could be {first.name} or {others[0].name}: give its folder too")
+    return first
 
 
 def _read_starts(path: Path) -> dict[str, Array]:
