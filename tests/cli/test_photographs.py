@@ -42,6 +42,9 @@ def test_textured_meshes_open_again_with_their_landmarks_on_them(tmp_path, run, 
     (nose,) = positions(read_landmarks(tmp_path / "my face.csv")[0].landmarks, ["pronasale"])
     gaps = np.linalg.norm(scan.vertices - nose, axis=1)
     assert gaps.min() < width / 100
+    other, before = "ply" if kind == "glb" else "glb", (tmp_path / "my face.csv").read_bytes()
+    assert run("reconstruct", "shading", photo, "--out", tmp_path, "--textured", other)[0] == 1
+    assert (tmp_path / "my face.csv").read_bytes() == before  # still in the first mesh's unit
     u, v = scan.texture.uv[scan.triangles == gaps.argmin()][0] * len(scan.texture.image)
     pixels, points = photographed()[0].pixels, photographed()[1]
     column, row = points["ibug_31"].round().astype(int)

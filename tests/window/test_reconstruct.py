@@ -50,12 +50,17 @@ def test_seven_guided_clicks_give_a_face_and_can_be_undone_kept_and_forgotten(st
     driver = start()
     driver.drop(photo.parent)
     page, store = finish(driver), driver.session.project.store
+    size = page.picture.size()
     for name in GUIDED[:7]:
         assert page.result is None
         assert page.editor.current == name
         driver.click(page.picture.project(true[name]), view=page.picture)
     assert shape_error(finish(driver).layers.scene.vertices, 0) < 4
     assert page.picture.layer is None  # it would hide the place of the eighth
+    assert page.picture.size() == size
+    driver.press("Esc")
+    assert page.picture.layer.image.width() > page.tiles.images["Shape"].width()
+    assert page.picture.width() < size.width()
     for name, at in Marks(store, [photo]).over({}).items():
         assert at == pytest.approx(true[name], abs=0.6)
 
@@ -103,12 +108,12 @@ def test_a_photograph_is_wiped_scrubbed_measured_and_added_to_the_library(start,
     assert "mm" in driver.view.scale.title
 
     driver.window.workspace.own_list.view.selectAll()
-    page.together.click()
+    page.choices.together.click()
     assert len(finish(driver).result.fit.shots) == 2
     run_action(driver, "Export the Mesh as GLB…")
-    assert read_scan(saving / "0.glb").texture is not None
+    assert read_scan(saving / "0-3d-metres.glb").texture is not None
     run_action(driver, "Add to the Library…")
-    assert (driver.session.current.name, driver.session.current.unit) == ("0.ply", "size unknown")
+    assert (driver.session.current.name, driver.session.current.unit) == ("0-3d.ply", "size unknown")
     assert driver.session.current.status == "ok"
 
 
@@ -155,6 +160,9 @@ def test_correcting_a_tracked_frame_trains_the_model_again(start, tmp_path, savi
     run_action(driver, "Export the Tracks and Shapes…")
     assert np.load(saving / "talk.npy").shape == (19, 68, 3)
     assert len(list((saving / "talk").glob("*.pts"))) == 19
+    driver.press("P")
+    driver.press("F5")
+    assert finish(driver).result.motion is None  # aam is still the method
 
 
 def test_the_threshold_shows_what_it_removes_and_the_mesh_follows_it(start, tmp_path, saving):

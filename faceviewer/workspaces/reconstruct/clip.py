@@ -31,6 +31,7 @@ from faceviewer.viewport.fields import ColourScale
 from faceviewer.viewport.view import Viewport
 from faceviewer.words import counted, sentence
 from faceviewer.workspaces.reconstruct.editor import GUIDED, PointEditor, Subject
+from faceviewer.workspaces.reconstruct.layers import pose_words
 from faceviewer.workspaces.reconstruct.modes import Modes
 from faceviewer.workspaces.reconstruct.nets import paint_surface
 from faceviewer.workspaces.reconstruct.page import Page
@@ -192,16 +193,19 @@ class ClipPage(Page[Film, Followed]):
             self._draw()
 
     def _take_still(self, still: Still) -> None:
-        assert self.loaded
-        if self.still is None:
+        before, self.still = self.still, still
+        if before is None:
+            self._frame_face()
+        self._draw()
+
+    def _frame_face(self) -> None:
+        if self.loaded and self.still:
             clip = with_marks(self.loaded.clip, self.loaded.marks)
             if len(clip.names) >= FEWEST_POINTS and clip.given:
                 self.picture.set_home(around(np.concatenate(list(clip.given.values())), 1.5))
-            elif still.picture:
-                self.picture.set_home(still.picture.area)
+            elif self.still.picture:
+                self.picture.set_home(self.still.picture.area)
             self.picture.go_home()
-        self.still = still
-        self._draw()
 
     def _show_modes(self) -> None:
         self.modes.show(self.result.tracking.model if self.result and self.result.tracking else None)
@@ -254,7 +258,7 @@ class ClipPage(Page[Film, Followed]):
         yaw, pitch, roll = (self.result.table[angle][frame] for angle in ("yaw", "pitch", "roll"))
         if np.isnan(yaw):
             return "", "This frame has no 3D shape: mark its points."
-        return f"Yaw {round(yaw)}°, pitch {round(pitch)}°, roll {round(roll)}°".replace("-", "−"), ""
+        return pose_words(yaw, pitch, roll), ""
 
 
 def _still(film: Film, result: Followed | None, frame: int) -> Still:

@@ -1,5 +1,6 @@
-"""One step of a photograph's fit, ready to draw. Jobs make these."""
+"""A photograph's fit, ready to draw. Jobs make the layers of each step."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from facecore.reconstruct.portrait.meshes import coloured, error_map, textured
 from facecore.reconstruct.portrait.pictures import RESIDUAL_RANGE, pictures, relit
 from facecore.reconstruct.portrait.scene import Reconstruction, Scene
 from facecore.scan import Scan
+from faceviewer.shell.plots import Curve
 from faceviewer.viewport.display import Display, display_of
 from faceviewer.viewport.fields import DIVERGING, ColourScale
 from faceviewer.workspaces.reconstruct.picture_view import Picture
@@ -30,6 +32,14 @@ CAPTIONS = {
     RELIT: "From the front, and lit anew",
 }
 ERROR = ColourScale("From the true scan, mm; grey: no scan", -4, 4, ends=("behind", "in front"))
+STROKES = [
+    ("", ()),
+    ("#e08a1e", (4, 2)),
+    ("#2aa876", (1, 1.5)),
+    ("#d1569a", (6, 2, 1, 2)),
+    ("#9a7be0", (2, 2)),
+    ("#8a93a3", (8, 3)),
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,10 +68,17 @@ class Layers:
     @property
     def camera_words(self) -> str:
         camera = self.scene.camera
-        yaw, pitch, roll = np.degrees(camera.parameters[:3]).round().astype(int)
-        lens = (
-            f"focal length {camera.focal:,.0f}\N{NO-BREAK SPACE}px"
-            if np.isfinite(camera.focal)
-            else "weak perspective"
-        )
-        return f"Yaw {yaw}°, pitch {pitch}°, roll {roll}°; {lens}.".replace("-", "−")
+        lens = f"Focal length {camera.focal:,.0f} px" if np.isfinite(camera.focal) else "Weak perspective"
+        return f"{pose_words(*np.degrees(camera.parameters[:3]))}.\n{lens}."
+
+
+def cost_curves(costs: Sequence[Mapping[str, float]]) -> list[Curve]:
+    """For a logarithmic plot."""
+    return [
+        Curve(np.arange(len(costs)), np.array([each[term] for each in costs]).clip(1), term, *stroke)
+        for term, stroke in zip(costs[0], STROKES)
+    ]
+
+
+def pose_words(yaw: float, pitch: float, roll: float) -> str:
+    return f"Yaw {round(yaw)}°, pitch {round(pitch)}°, roll {round(roll)}°".replace("-", "−")

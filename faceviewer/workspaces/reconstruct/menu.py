@@ -66,6 +66,7 @@ def reconstruct_menu(workspace: "ReconstructWorkspace") -> Entries:
             lambda page: page.result and suffix in page.formats and page, text, lambda p: p.export(suffix)
         )
 
+    together = photograph.choices.together
     always, playing = partial(on, lambda page: page), partial(on, lambda page: page.player)
     editing = partial(on, lambda page: page.editor and page.editor.subject and page.editor)
     return [
@@ -116,11 +117,11 @@ def reconstruct_menu(workspace: "ReconstructWorkspace") -> Entries:
         only(clip, "Next Marked Frame", partial(clip.seek, "given"), "K"),
         only(clip, "Next Lost Frame", partial(clip.seek, "lost"), "U"),
         None,
-        only(photograph, "Full or Weak Perspective", partial(cycle, photograph.camera)),
+        only(photograph, "Full or Weak Perspective", partial(cycle, photograph.choices.camera)),
         Action(
             "Fit the Selected as One Person",
-            photograph.together.toggle,
-            checked=photograph.together.isChecked,
+            together.toggle,
+            checked=together.isChecked,
         ),
         only(photograph, "Compare with a True Scan…", photograph.truth.choose_file),
         only(stereo, "Raise the Threshold", lambda: stereo.move_threshold(2), "T", held=True),

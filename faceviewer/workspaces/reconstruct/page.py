@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import ClassVar, Generic, TypeVar
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
 
@@ -33,6 +33,8 @@ STOPPED = "Stopped. F5 starts again."
 
 
 class Page(QObject, Generic[Loaded, Result]):
+    guiding_changed = Signal(bool)
+
     kind: ClassVar[Kind]
     table_name: ClassVar[str]
     formats: ClassVar[tuple[str, ...]] = ()  # of the mesh, where there is one
@@ -97,6 +99,10 @@ class Page(QObject, Generic[Loaded, Result]):
         """What writes the mesh in a job, and gives any remarks."""
         raise NotImplementedError
 
+    def mesh_name(self, suffix: str) -> str:
+        assert self.material
+        return self.material.stem + suffix
+
     def unit(self) -> str:
         """Of the mesh."""
         raise NotImplementedError
@@ -136,10 +142,11 @@ class Page(QObject, Generic[Loaded, Result]):
 
     def make_room(self) -> None:
         """The first points get a large picture, which must not move until the guide has ended."""
-        if not (self.editor and self.editor.asking):
-            self.findings.show()
-        elif self.result is None:
-            self.findings.hide()
+        before = self.findings.isHidden()
+        guiding = bool(self.editor and self.editor.asking and (before or self.result is None))
+        if guiding != before:
+            self.findings.setHidden(guiding)
+            self.guiding_changed.emit(guiding)
 
     def show_plate(self, picture: Picture | None, caption: str, scale: ColourScale | None = None) -> None:
         self.pictures.setCurrentWidget(self.plate)
@@ -173,9 +180,8 @@ class Page(QObject, Generic[Loaded, Result]):
         self._write_mesh("Where to keep the new scan", ".ply", add)
 
     def _write_mesh(self, title: str, suffix: str, then: Callable[[Record], object]) -> None:
-        assert self.material
         write, project = self.mesh_writer(self.finished()), self.session.project
-        if not (path := dialogs.choose_target(self.context.window, title, self.material.stem + suffix)):
+        if not (path := dialogs.choose_target(self.context.window, title, self.mesh_name(suffix))):
             return
         entry = Entry(path.name, path)
 

@@ -1,13 +1,13 @@
 """A photograph: its points, the fit wiped over it, the 3D face, and each step of the way there."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QRectF
-from PySide6.QtWidgets import QCheckBox, QComboBox
+from PySide6.QtWidgets import QComboBox
 from scipy.spatial.transform import Rotation
 
 from facecore import BadFileError
@@ -17,42 +17,37 @@ from facecore.project.batch import progress_for
 from facecore.project.marks import Marks, given_points
 from facecore.project.materials import Kind, Material
 from facecore.project.reconstructions.photographs import write_scene
-from facecore.project.reconstructions.sitting import Fitted, Recipe, fit_photographs
+from facecore.project.reconstructions.sitting import Fitted, fit_photographs
 from facecore.reconstruct.portrait.light import Lamp
 from facecore.reconstruct.portrait.shot import FEWEST_POINTS
 from facecore.units import ARBITRARY
 from faceviewer.shell.jobs import Job
 from faceviewer.shell.player import Player
-from faceviewer.shell.plots import Curve
 from faceviewer.shell.widgets import button, choice, column, fields, row
 from faceviewer.shell.workspace import Context
 from faceviewer.viewport.camera import Camera
 from faceviewer.viewport.view import Viewport
 from faceviewer.words import counted
-from faceviewer.workspaces.reconstruct.editor import PointEditor, Subject
-from faceviewer.workspaces.reconstruct.layers import CAPTIONS, ERROR, RELIT, SCALES, TITLES, WIPED, Layers
+from faceviewer.workspaces.reconstruct.editor import GUIDED, PointEditor, Subject
+from faceviewer.workspaces.reconstruct.layers import (
+    CAPTIONS,
+    ERROR,
+    RELIT,
+    SCALES,
+    TITLES,
+    WIPED,
+    Layers,
+    cost_curves,
+)
 from faceviewer.workspaces.reconstruct.page import Newest, Page, worded
 from faceviewer.workspaces.reconstruct.picture_view import Picture, around
 from faceviewer.workspaces.reconstruct.points_panel import PointsPanel
+from faceviewer.workspaces.reconstruct.recipes import RecipeChoices
 from faceviewer.workspaces.reconstruct.strips import Tiles, Timeline, slider
 from faceviewer.workspaces.reconstruct.truth import Truth
 
-RECIPES = {
-    "3dmm: points, then pixels": Recipe(),
-    "3dmm: points only": Recipe(pixels=False),
-    "shading: first order": Recipe("shading"),
-    "shading: second order": Recipe("shading", order=2),
-}
 TEXTURED, BARE, MEASURED = "Textured", "Shape alone", "Error map"
 ONLY_ONE = " Ctrl+click more photographs of this person in the list."
-STROKES = [
-    ("", ()),
-    ("#e08a1e", (4, 2)),
-    ("#2aa876", (1, 1.5)),
-    ("#d1569a", (6, 2, 1, 2)),
-    ("#9a7be0", (2, 2)),
-    ("#8a93a3", (8, 3)),
-]
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,11 +76,8 @@ class PhotographPage(Page[Sitting, Fitted]):
         self.plot.setLogMode(y=True)
         self.findings = column(self.tiles, self.plot, self.player, margin=0, spacing=0)
         self.strip = column(self.findings, margin=0)
-        self.method = choice(RECIPES, lambda _: self.run())
-        self.camera = choice(["Full perspective", "Weak perspective"], lambda _: self.run())
-        self.together = QCheckBox("Fit the selected as one person")
-        self.together.setToolTip("3dmm gives all the selected photographs one shape and texture")
-        self.together.toggled.connect(lambda _: self.run())
+        self.choices = RecipeChoices(self.run)
+        self.method = self.choices.method
         self.sight = choice([TEXTURED, BARE, MEASURED], lambda _: self._fetch())
         self.truth = Truth(context, self._truth_changed)
         relight = partial(self.tiles.pick, TITLES.index(RELIT))
@@ -102,8 +94,7 @@ class PhotographPage(Page[Sitting, Fitted]):
         self.controls = column(
             self.status,
             PointsPanel(context, self.editor),
-            fields({"Method": self.method, "Camera": self.camera}),
-            self.together,
+            self.choices.panel,
             fields(
                 {
                     "3D view": self.sight,
@@ -121,6 +112,7 @@ class PhotographPage(Page[Sitting, Fitted]):
         self.tiles.picked.connect(self._show_tile)
         self.editor.changed.connect(self._draw)
         self.editor.edited.connect(self.run_soon)
+        self.guiding_changed.connect(lambda guiding: None if guiding else self._frame_face())
 
     def open(self, material: Material | None) -> None:
         """From one photograph to the next, the 3D view stays as it was turned."""
@@ -141,28 +133,37 @@ class PhotographPage(Page[Sitting, Fitted]):
             # Points that only their order names mean nothing to the fit, and would hide the face.
             given = {name: at for name, at in sitting.given.items() if not name.startswith("point_")}
             self.editor.show(Subject(sitting.marks, self.material.stem, given=given))
-            points, whole = np.array(list(sitting.marks.over(given).values())), sitting.picture.area
-            face = around(points, 1.6 if given else 2.2) if len(points) >= FEWEST_POINTS else QRectF()
-            self.picture.set_home(face if whole.contains(face.center()) and face.isValid() else whole)
+            self._frame_face()
             self.picture.go_home()
-            if len(points) < FEWEST_POINTS:
+            if len(self._points) < FEWEST_POINTS:
                 self.editor.guide()
             else:
                 self.editor.select(None)
         self._draw()
 
+    @property
+    def _points(self) -> dict[str, Array]:
+        """Those that the fit can use."""
+        subject = self.editor.subject
+        return subject.marks.over(subject.given) if subject else {}
+
+    def _frame_face(self) -> None:
+        if self.loaded:
+            points, whole = np.array(list(self._points.values())), self.loaded.picture.area
+            margin = 1.6 if len(points) > len(GUIDED) else 2.2
+            face = around(points, margin) if len(points) >= FEWEST_POINTS else QRectF()
+            self.picture.set_home(face if whole.contains(face.center()) and face.isValid() else whole)
+
     def run(self) -> None:
         if not (self.material and (sitting := self.loaded)):
             return
-        recipe = replace(RECIPES[self.method.currentText()], perspective=not self.camera.currentIndex())
-        self.together.setEnabled(recipe.method == "3dmm")
-        points = sitting.marks.over(sitting.given)
+        recipe, points = self.choices.recipe, self._points
         if len(points) < FEWEST_POINTS:
             bad = f"{worded(sitting.problem)}\n\n" if sitting.problem else ""
             need = f"Click {counted(FEWEST_POINTS - len(points), 'more point' if points else 'point')}"
             self.wait_for(f"{bad}{need}, and the face is fitted.")
             return
-        others = self._selected() if self._sharing else []
+        others = self._selected() if self.choices.sharing else []
         paths = list(dict.fromkeys(each.path for each in (self.material, *others) if each.kind is self.kind))
         store, settings = self.session.project.store, self.session.settings
         self.work_out(
@@ -170,23 +171,18 @@ class PhotographPage(Page[Sitting, Fitted]):
             lambda job: fit_photographs(paths, store, recipe, settings, progress_for(job)),
             "Fitting",
         )
+        self._describe()
 
     def read_marks(self) -> None:
         if self.loaded:
             self.loaded.marks.read(self.session.project.store)
             self.editor.show(self.editor.subject)
-            if len(self.loaded.marks.over(self.loaded.given)) < FEWEST_POINTS:
+            if len(self._points) < FEWEST_POINTS:
                 self.editor.guide()
 
     def take_result(self) -> None:
-        costs, stages = (self.result.costs, self.result.fit.stages) if self.result else ([{}], [])
-        steps = np.arange(len(stages))
-        self.plot.show_curves(
-            [
-                Curve(steps, np.array([each[term] for each in costs]).clip(1), term, *stroke)
-                for term, stroke in zip(costs[0], STROKES)
-            ]
-        )
+        self.plot.show_curves(cost_curves(self.result.costs) if self.result else [])
+        stages = self.result.fit.stages if self.result else []
         self.player.set_frames([f"Step {step}: {stage}" for step, stage in enumerate(stages)])
         self.plot.follow()
 
@@ -199,6 +195,10 @@ class PhotographPage(Page[Sitting, Fitted]):
             return []
 
         return write
+
+    def mesh_name(self, suffix: str) -> str:
+        """Its table of landmarks must be neither the photograph's own, nor one in another unit."""
+        return super().mesh_name(f"-3d{'-metres' * (suffix == '.glb')}{suffix}")
 
     def unit(self) -> str:
         return ARBITRARY
@@ -230,15 +230,14 @@ class PhotographPage(Page[Sitting, Fitted]):
         self.view.set_camera(camera)
         if errors is not None:
             self.view.set_field(ERROR, lambda _: errors)
-        if self.result and not self.busy:
-            count = len(self.result.fit.shots)
-            shared = f" One face for {count} photographs." if count > 1 else ONLY_ONE
-            self.status.setText(layers.camera_words + shared * self._sharing)
+        self._describe()
         self._fetch_pictures()
 
-    @property
-    def _sharing(self) -> bool:
-        return self.together.isChecked() and self.together.isEnabled()
+    def _describe(self) -> None:
+        if self.result and self.layers and not self.busy:
+            count = len(self.result.fit.shots)
+            shared = f" One face for {count} photographs." if count > 1 else ONLY_ONE
+            self.status.setText(self.layers.camera_words + shared * self.choices.sharing)
 
     def _show_tile(self) -> None:
         if self.layers:

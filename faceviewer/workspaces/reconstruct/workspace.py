@@ -29,6 +29,7 @@ from faceviewer.workspaces.reconstruct.photograph import PhotographPage
 from faceviewer.workspaces.reconstruct.views import ViewsPage
 
 NOTHING = "Drop photographs, a video or a folder here, and get the 3D face behind them."
+SHARES = {False: [1100, 900], True: [1400, 600]}  # of picture and 3D view, by whether the guide leads
 HELP = (
     "A photograph needs seven points: from a .pts or .csv file beside it, or from your clicks.\n\n"
     "A clip is a video or a folder of frames. Mark a few frames, and the rest are tracked.\n\n"
@@ -63,7 +64,9 @@ class ReconstructWorkspace(Workspace):
         halves = QSplitter(handleWidth=1, childrenCollapsible=False)
         halves.addWidget(self._pictures)
         halves.addWidget(view)
-        halves.setSizes([1100, 900])
+        halves.setSizes(SHARES[False])
+        for page in self.pages:
+            page.guiding_changed.connect(lambda guiding: halves.setSizes(SHARES[guiding]))
         self.centre = column(
             halves, *(page.strip for page in self.pages), margin=0, spacing=0, stretch=halves
         )

@@ -76,6 +76,10 @@ def write_scene(path: Path, scene: Scene, *, with_picture: bool = True) -> None:
     check_points_replaceable(table, [landmarks])
     if path.exists() and not _is_result(table):
         raise BadFileError(path, "is not an earlier result, and may be a scan: delete it to have it replaced")
+    for other in (path.with_suffix(suffix) for suffix, each in MM_PER_FILE_UNIT.items() if each != unit):
+        if other.exists():
+            cause = f"would share {table.name} with {other.name}, which has another unit: write it elsewhere"
+            raise BadFileError(path, cause)
     write_landmarks(table, [Specimen("", landmarks)])
     if with_picture:
         write_textured(path, replace(textured(scene), sizeless=True))

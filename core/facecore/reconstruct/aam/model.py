@@ -12,13 +12,9 @@ from facecore.errors import FaceError
 from facecore.io.clips import Frames
 from facecore.io.progress import Progress, unwatched
 from facecore.reconstruct.aam.examples import examples_from, most_varied
-from facecore.reconstruct.aam.shapes import (
-    Placement,
-    ShapeSpace,
-    as_pairs,
-    learn_shapes,
-)
+from facecore.reconstruct.aam.shapes import Placement, ShapeSpace, as_pairs, learn_shapes
 from facecore.reconstruct.aam.warping import Mesh, Patch, grey
+from facecore.training.pca import principal_axes
 
 MOST_APPEARANCES = 16
 LEVELS, FINEST_PIXELS = 3, 5000
@@ -98,7 +94,7 @@ def train(frames: Frames, given: Mapping[int, Array], progress: Progress = unwat
         tuple(templates[index] for index in most_varied(marked, TEMPLATES)),
         {index: as_pairs(points) for index, points in examples.items()},
         np.mean(colours, axis=0),
-        np.tensordot(weights[-1].T, np.array(colours), 1) / len(colours),
+        np.tensordot(weights[-1], np.array(colours), 1) / len(colours),
     )
 
 
@@ -125,17 +121,16 @@ def _check_inside(points: Array, frame: Array, index: int) -> None:
 
 
 def _level(mesh: Mesh, shapes: ShapeSpace, textures: Array) -> tuple[Level, Array]:
-    """With each example's weights on the modes."""
+    """With (modes, examples): each example's weights."""
     mean, root = textures.mean(axis=0), np.sqrt(len(textures))
-    left, spreads, right = np.linalg.svd(textures - mean, full_matrices=False)
-    count = min(len(textures) - 1, MOST_APPEARANCES)
+    mixture = principal_axes(textures - mean)[0][:MOST_APPEARANCES]
     variance = cv2.GaussianBlur(mesh.picture(textures.var(axis=0), 0), (0, 0), 1.5)[mesh.inside]
     trust = 1 / (variance + variance.mean() + 0.01)
     level = Level(
         mesh,
         mesh.warp(np.vstack([shapes.mean, shapes.modes])).astype(np.complex64),
         mean,
-        (spreads[:count, None] * right[:count] / root).astype(np.float32),
+        (mixture @ (textures - mean) / root).astype(np.float32),
         trust / trust.mean(),
     )
-    return level, left[:, :count] * root
+    return level, mixture * root

@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 
 from facecore.arrays import Array
+from facecore.training.pca import principal_axes
 
 MOST_MODES = 20
 WAVES, WAVE_SPREAD = 4, 0.008  # smooth bends that the marked frames may not show; in radii of the face
@@ -80,9 +81,7 @@ def learn_shapes(shapes: Array) -> ShapeSpace:
     changes = np.vstack([(shapes - mean) / np.sqrt(len(shapes)), _bends(mean)])
     rigid = np.stack([np.ones(len(mean)), mean]) / np.sqrt(len(mean))
     changes -= changes @ rigid.conj().T @ rigid
-    _, spreads, modes = np.linalg.svd(changes.view(float), full_matrices=False)
-    modes = (spreads[:, None] * modes)[: min(MOST_MODES, 2 * len(mean) - 4)]
-    return ShapeSpace(mean, np.ascontiguousarray(modes).view(complex))
+    return ShapeSpace(mean, principal_axes(changes.view(float))[0][:MOST_MODES] @ changes)
 
 
 def completed(shapes: Array) -> Array:

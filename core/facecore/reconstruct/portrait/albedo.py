@@ -15,6 +15,7 @@ from facecore.model.files import Model
 from facecore.model.shape import Region, ShapeModel
 from facecore.reconstruct.portrait.light import log_opponents
 from facecore.reconstruct.portrait.mask import mask_of
+from facecore.training.pca import principal_axes
 
 SECTION, VERSION = "texture", 1
 MOST_MODES = 20
@@ -70,7 +71,7 @@ def learned(skins: Sequence[Array], face: ShapeModel) -> dict[str, Array]:
     areas = mask_of(face).areas
     weighted = (offsets * np.sqrt(areas)[:, None]).reshape(len(colours), -1)
     count = min(MOST_MODES, max(1, len(colours) // 3))
-    people = np.linalg.eigh(weighted @ weighted.T)[1][:, ::-1][:, :count]
+    people = principal_axes(weighted)[0][:count].T
     modes = np.tensordot(offsets, people, (0, 0))
     left = (offsets[..., 0] - people @ modes[:, 0].T) * np.sqrt(
         len(colours) / max(len(colours) - count - 1, 1)

@@ -54,8 +54,10 @@ class Shot:
         return np.asarray(((places >= low) & (places <= high)).all(axis=1))
 
     def picture(self, pixels: int) -> Array:
-        """The frame as RGBA."""
-        return np.asarray(Image.fromarray(self.pixels).resize((pixels, pixels)).convert("RGBA"))
+        """The frame as RGBA, which is clear beyond the photograph."""
+        inside = self.shows(self.window(pixels).centres().reshape(-1, 2) * FLIP).reshape(pixels, pixels)
+        colours = np.asarray(Image.fromarray(self.pixels).resize((pixels, pixels)))
+        return np.dstack([colours, 255 * inside.astype(np.uint8)])
 
     @lazy
     def is_grey(self) -> bool:
