@@ -49,6 +49,7 @@ class Inspector:
         self._on_cards = column(
             self._hint, button("Watch  ⏎", workspace.enter, "primary"), self._sorting, None
         )
+        self._on_cards.hide()
         heading = column(self.name, self.in_use)
         self._body = column(self.tools, self._on_cards, margin=0)
         self.widget = column(heading, self._body, margin=0, spacing=0, stretch=self._body)

@@ -43,7 +43,7 @@ def align_menu(workspace: "AlignWorkspace") -> Entries:
         playing("Play or Pause", playback.toggle, "Space"),
         playing("Step On", partial(playback.step, 1), ".", repeats=True),
         playing("Step Back", partial(playback.step, -1), ",", repeats=True),
-        playing("Next Competing Pose", next_hypothesis, "H"),
+        playing("Next Hypothesis", next_hypothesis, "H"),
         on_scan("Next Layer", partial(cycle, watch.layer), "L"),
         on_scan("Next Initialiser", partial(cycle, workspace.initialiser), "I"),
         playing("Run ICP Again", workspace.run_again, "Ctrl+R"),

@@ -1,6 +1,7 @@
 """The inspector: the current point, the close-ups, and tables of points and distances."""
 
 from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from facecore.annotation.measurements import DISTANCES, measure
@@ -78,6 +79,10 @@ class _List(Grid):
         super().__init__(theme)
         self.horizontalHeader().hide()
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.scrollTo(self.currentIndex())
 
     def fill(self, values: dict[str, str]) -> None:
         rows = [{"name": name, "value": value} for name, value in values.items()]

@@ -133,7 +133,7 @@ class _Spread(QWidget):
                     painter.setPen(QPen(QColor(colours.muted), 1, Qt.PenStyle.DotLine))
                     painter.drawEllipse(centre, 95 * share, 95 * share)
                     painter.setPen(QColor(colours.muted))
-                    painter.drawText(centre + QPointF(4, 95 * share - 4), f"{limit * share:g} mm")
+                    painter.drawText(centre + QPointF(-16, 95 * share - 7), f"{limit * share:g} mm")
                 painter.drawText(QPointF(x - 98, 20), title)
                 painter.drawLines([QLineF(x - 4, 125, x + 4, 125), QLineF(x, 121, x, 129)])
                 painter.setPen(Qt.PenStyle.NoPen)

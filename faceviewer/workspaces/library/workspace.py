@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QScrollArea
 
 from facecore.pose.verdict import Pose, Status, Verdict
 from facecore.project.poses import write_poses
@@ -50,7 +51,7 @@ class LibraryWorkspace(Workspace):
         self._details = column(self.name, self.reason, self._mend, self._form, self.labels.others, margin=0)
         self._details.setContentsMargins(0, 0, 0, 16)
         self._open = button("Open a folder…", context.open_folder, "primary")
-        self.inspector = column(
+        parts = column(
             self._details,
             label("Library", "heading"),
             self.tally,
@@ -60,6 +61,10 @@ class LibraryWorkspace(Workspace):
             self.labels.summary,
             None,
         )
+        self.inspector = scrolling = QScrollArea(widgetResizable=True)  # all its offers may show at once
+        scrolling.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scrolling.setMinimumWidth(260)
+        scrolling.setWidget(parts)
         self._soon = QTimer(self, singleShot=True, interval=100)
         self._soon.timeout.connect(self._describe)
         for signal in self.session.item_changed, self.session.work_changed, self.session.library_changed:
