@@ -9,6 +9,7 @@ from facecore.arrays import Array
 from facecore.errors import FaceError
 from facecore.geometry.normals import vertex_normals
 from facecore.geometry.triangles import renumbered
+from facecore.memo import built_once
 from facecore.model.face import FaceFit
 from facecore.model.shape import ShapeModel
 from facecore.reconstruct.portrait.albedo import AlbedoModel
@@ -32,6 +33,7 @@ class Reference:
     doubt: Array  # (n,) as in `AlbedoModel`
 
 
+@built_once
 def average_face(model: ShapeModel, albedo: AlbedoModel) -> Reference:
     mask, colours = mask_of(model), from_log_opponents(albedo.mean)
     return Reference(

@@ -57,6 +57,14 @@ class Irradiance:
             for step in (1, -PIXELS)
         )
 
+    @lazy
+    def smoothness(self) -> tuple[Smoothness, Smoothness]:
+        """Of the depth, and of the albedo."""
+        return (
+            Smoothness.of(PIXELS, self.pitch, DEPTH_BEND, DEPTH_REACH),
+            Smoothness.of(PIXELS, self.pitch, ALBEDO_BEND, ALBEDO_REACH),
+        )
+
     def normals(self, depth: Array, nudge: Array | float = 0.0) -> Array:
         slopes = self.slopes + np.column_stack([along @ depth.ravel() for along in self.differences]) + nudge
         return unit_vectors(np.column_stack([-slopes, np.ones(len(slopes))]))
@@ -69,20 +77,16 @@ class Irradiance:
         lit = self.reflectance(relief) * relief.light.shading(self.normals(relief.depth))
         return np.asarray(1 - lit / self.brightness)
 
-    def noise(self, relief: Relief) -> float:
-        return float(np.hypot(1.48 * np.median(np.abs(self.misfits(relief))), LEAST_NOISE[0]))
-
-    def variances(self, relief: Relief) -> Array:
-        return np.asarray(self.noise(relief) ** 2 + self.doubt**2)
-
-    def weights(self, relief: Relief) -> Array:
-        return measurements(self.areas, self.noise(relief))
+    def trust(self, misfits: Array) -> tuple[Array, Array]:
+        """Each pixel's weight and variance, at the noise that these misfits show."""
+        noise = float(np.hypot(1.48 * np.median(np.abs(misfits)), LEAST_NOISE[0]))
+        return measurements(self.areas, noise), noise**2 + self.doubt**2
 
     def scales(self, relief: Relief) -> Array:
         """What each pixel's equation is multiplied by: little, if it is an outlier."""
-        variances = self.variances(relief)
-        inlying = 1 / (1 + self.misfits(relief) ** 2 / variances / OUTLYING)
-        return np.asarray(np.sqrt(self.weights(relief) / variances) * inlying / self.brightness)
+        weights, variances = self.trust(misfits := self.misfits(relief))
+        inlying = 1 / (1 + misfits**2 / variances / OUTLYING)
+        return np.asarray(np.sqrt(weights / variances) * inlying / self.brightness)
 
 
 def _light_step(seen: Irradiance, now: Relief) -> Relief:
@@ -104,7 +108,7 @@ def _depth_step(seen: Irradiance, now: Relief) -> Relief:
     )
     jacobian = (along_x + along_y).tocsr()
     wanted = scales * seen.brightness - gain * shading + jacobian @ now.depth.ravel()
-    return replace(now, depth=_smoothness(seen)[0].solve(jacobian, wanted, now.depth))
+    return replace(now, depth=seen.smoothness[0].solve(jacobian, wanted, now.depth))
 
 
 def _albedo_step(seen: Irradiance, now: Relief) -> Relief:
@@ -112,14 +116,7 @@ def _albedo_step(seen: Irradiance, now: Relief) -> Relief:
     gain = scales * seen.albedo * now.light.shading(seen.normals(now.depth))
     jacobian = sparse.csr_array((gain, (np.arange(count), seen.pixels)), (count, PIXELS**2))
     return replace(
-        now, albedo=_smoothness(seen)[1].solve(jacobian, scales * seen.brightness - gain, now.albedo)
-    )
-
-
-def _smoothness(seen: Irradiance) -> tuple[Smoothness, Smoothness]:
-    return (
-        Smoothness.of(PIXELS, seen.pitch, DEPTH_BEND, DEPTH_REACH),
-        Smoothness.of(PIXELS, seen.pitch, ALBEDO_BEND, ALBEDO_REACH),
+        now, albedo=seen.smoothness[1].solve(jacobian, scales * seen.brightness - gain, now.albedo)
     )
 
 
@@ -135,9 +132,9 @@ class ShadingFit:
         return [self.start.shot]
 
     def costs(self, step: int = -1) -> dict[str, float]:
-        relief, (of_depth, of_albedo) = self.trace[step], _smoothness(self.seen)
+        relief, (of_depth, of_albedo) = self.trace[step], self.seen.smoothness
         squares = self._squares(relief)
-        pixels = float(self.seen.weights(self.trace[-1]) @ (squares / (1 + squares / OUTLYING)))
+        pixels = float(self._trust[0] @ (squares / (1 + squares / OUTLYING)))
         return {
             "pixels": pixels,
             "depth": of_depth.cost(relief.depth),
@@ -170,7 +167,11 @@ class ShadingFit:
         )
 
     def _squares(self, relief: Relief) -> Array:
-        return np.asarray(self.seen.misfits(relief) ** 2 / self.seen.variances(self.trace[-1]))
+        return np.asarray(self.seen.misfits(relief) ** 2 / self._trust[1])
+
+    @lazy
+    def _trust(self) -> tuple[Array, Array]:
+        return self.seen.trust(self.seen.misfits(self.trace[-1]))
 
 
 def fit_shading(shot: Shot, reference: Reference, *, order: int = 1, perspective: bool = True) -> ShadingFit:
