@@ -152,7 +152,10 @@ class ClipPage(Page[Film, Followed]):
             marks.setData(frames[status == state], np.nan_to_num(misfit[status == state]))
         if self.result:
             marked, lost = len(self.result.clip.given), int(np.sum(status == "lost"))
-            advice = f" The face is lost in {counted(lost, 'frame')}: mark one of them." * bool(lost)
+            advice = (
+                f" The face is lost in {counted(lost, 'frame')}: press U to go to one, and mark it."
+                * bool(lost)
+            )
             self.status.setText(f"{counted(marked, 'marked frame')} of {len(frames):,}.{advice}")
         self._show_modes()
         self._fetch()
@@ -195,17 +198,18 @@ class ClipPage(Page[Film, Followed]):
     def _take_still(self, still: Still) -> None:
         before, self.still = self.still, still
         if before is None:
-            self._frame_face()
+            self.frame_face()
+            self.picture.go_home()
         self._draw()
 
-    def _frame_face(self) -> None:
+    def frame_face(self) -> None:
         if self.loaded and self.still:
             clip = with_marks(self.loaded.clip, self.loaded.marks)
             if len(clip.names) >= FEWEST_POINTS and clip.given:
-                self.picture.set_home(around(np.concatenate(list(clip.given.values())), 1.5))
+                margin = 1.5 if len(clip.given) > 2 else 3  # so few frames do not show how far it moves
+                self.picture.set_home(around(np.concatenate(list(clip.given.values())), margin))
             elif self.still.picture:
                 self.picture.set_home(self.still.picture.area)
-            self.picture.go_home()
 
     def _show_modes(self) -> None:
         self.modes.show(self.result.tracking.model if self.result and self.result.tracking else None)

@@ -68,7 +68,7 @@ class Layers:
     @property
     def camera_words(self) -> str:
         camera = self.scene.camera
-        lens = f"Focal length {camera.focal:,.0f} px" if np.isfinite(camera.focal) else "Weak perspective"
+        lens = f"Focal length {camera.focal:,.0f} px" if np.isfinite(camera.focal) else "A distant camera"
         return f"{pose_words(*np.degrees(camera.parameters[:3]))}.\n{lens}."
 
 

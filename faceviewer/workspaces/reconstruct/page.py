@@ -89,6 +89,9 @@ class Page(QObject, Generic[Loaded, Result]):
     def read_marks(self) -> None:
         """The project's points may have changed."""
 
+    def frame_face(self) -> None:
+        """Set the picture's home to where the points are."""
+
     def paint(self, painter: QPainter) -> None:
         """Marks over the 3D view."""
 
@@ -147,6 +150,8 @@ class Page(QObject, Generic[Loaded, Result]):
         if guiding != before:
             self.findings.setHidden(guiding)
             self.guiding_changed.emit(guiding)
+            if not guiding:
+                self.frame_face()
 
     def show_plate(self, picture: Picture | None, caption: str, scale: ColourScale | None = None) -> None:
         self.pictures.setCurrentWidget(self.plate)

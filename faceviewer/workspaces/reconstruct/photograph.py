@@ -112,7 +112,6 @@ class PhotographPage(Page[Sitting, Fitted]):
         self.tiles.picked.connect(self._show_tile)
         self.editor.changed.connect(self._draw)
         self.editor.edited.connect(self.run_soon)
-        self.guiding_changed.connect(lambda guiding: None if guiding else self._frame_face())
 
     def open(self, material: Material | None) -> None:
         """From one photograph to the next, the 3D view stays as it was turned."""
@@ -133,7 +132,7 @@ class PhotographPage(Page[Sitting, Fitted]):
             # Points that only their order names mean nothing to the fit, and would hide the face.
             given = {name: at for name, at in sitting.given.items() if not name.startswith("point_")}
             self.editor.show(Subject(sitting.marks, self.material.stem, given=given))
-            self._frame_face()
+            self.frame_face()
             self.picture.go_home()
             if len(self._points) < FEWEST_POINTS:
                 self.editor.guide()
@@ -147,7 +146,7 @@ class PhotographPage(Page[Sitting, Fitted]):
         subject = self.editor.subject
         return subject.marks.over(subject.given) if subject else {}
 
-    def _frame_face(self) -> None:
+    def frame_face(self) -> None:
         if self.loaded:
             points, whole = np.array(list(self._points.values())), self.loaded.picture.area
             margin = 1.6 if len(points) > len(GUIDED) else 2.2

@@ -74,6 +74,8 @@ def write_points(path: Path, points: Mapping[str, Array]) -> None:
 
 def _shot(path: Path, store: Store, settings: Settings) -> Shot:
     photo, points = read_photo(path), Marks(store, [path]).over(given_points(path)[0])
+    if not points:
+        raise BadFileError(path, "has no points: select it alone, and click them")
     try:
         return frame(photo, points, settings.model)
     except FaceError as error:
