@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 import trimesh
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QEvent, QPointF
+from PySide6.QtWidgets import QApplication
 from window_speed import report, rest, wait
 
 from facecore import Scan
@@ -49,7 +50,8 @@ def main(path: Path) -> None:
 
     def frame() -> float:
         began = time.perf_counter()
-        view.canvas.stage.repaint()
+        view.canvas.stage.update()
+        QApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)  # Qt would put off a `repaint`
         return 1e3 * (time.perf_counter() - began)
 
     at_rest = [frame() for _ in range(3)]

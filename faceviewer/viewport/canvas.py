@@ -42,6 +42,7 @@ class Canvas(QWidget):
 
     @property
     def renderer(self) -> "Canvas":
+        """pyvista's name for what has the background."""
         return self
 
     def set_background(self, colour: str) -> None:
