@@ -62,3 +62,11 @@ def test_the_unscanned_side_is_less_certain_until_it_is_pinned():
     hidden = [NAMES.index("cheek_l")]
     pinned = fit.pinned(fit.model.anchors(["cheek_l"]), truth[hidden])
     assert errors(pinned, truth)[hidden] < errors(fit, truth)[hidden] / 2
+
+
+def test_a_landmark_on_scanned_skin_is_seen_although_a_second_layer_lies_near():
+    scan, truth = upright(planted())
+    corner = truth[NAMES.index("exocanthion_l")]
+    lashes = scan.vertices[np.linalg.norm(scan.vertices - corner, axis=1) < 12] + [0, 0, 6]
+    fit = fit_face(Scan(np.vstack([scan.vertices, lashes])), builtin_face())
+    assert proposed(fit)["exocanthion_l"].seen

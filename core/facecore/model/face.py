@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 from facecore.arrays import Array
 from facecore.geometry.sampling import surface_points
@@ -93,9 +93,8 @@ class FaceFit:
         )
         covariance = np.linalg.inv(fit.precision + np.diag(fit.prior))
         variance = np.sum(moves @ covariance * moves, axis=(1, 2)) + ANCHOR_ERROR_MM**2
-        touched = KDTree(fit.contact.points[fit.contact.inliers])
-        places = transform(to_file, self.places(anchors))
-        errors, gaps = OVERCONFIDENCE * np.sqrt(variance) * fit.estimate.size, touched.query(points)[0]
+        errors, upright = OVERCONFIDENCE * np.sqrt(variance) * fit.estimate.size, self.places(anchors)
+        gaps = cdist(upright, self.points).min(axis=1, initial=np.inf) / fit.estimate.size
         return [
             Point(
                 position_of(place),
@@ -103,7 +102,7 @@ class FaceFit:
                 uncertainty_mm=float(error),
                 seen=bool(gap < SEEN_WITHIN_MM),
             )
-            for place, error, gap in zip(places, errors, np.atleast_1d(gaps))
+            for place, error, gap in zip(transform(to_file, upright), errors, gaps)
         ]
 
 
