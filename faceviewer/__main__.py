@@ -1,3 +1,12 @@
-from faceviewer.cli import main
+from faceviewer import collector
 
-main()
+
+def start() -> None:
+    collector.pause_for_imports()
+    from faceviewer.cli import main
+
+    main()
+
+
+if __name__ == "__main__":
+    start()

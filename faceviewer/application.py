@@ -15,7 +15,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from facecore.project.folders import data_folder
-from faceviewer import workspaces
+from faceviewer import collector, workspaces
 from faceviewer.cli.terminal import complain
 from faceviewer.shell.graphics import missing_opengl, start_qt
 from faceviewer.shell.preferences import read_preferences
@@ -48,11 +48,11 @@ def create_window(options: "Options", bare: MainWindow | None = None, workspace:
 
 def prepare_process() -> None:
     """Keep workers from holding up the window."""
-    from threadpoolctl import threadpool_limits
+    from facecore.threads import one_blas_thread
 
     sys.setswitchinterval(0.0005)  # each call from Qt into Python waits this long for a busy worker
-    threadpool_limits(1, user_api="blas")
-    gc.collect()
+    one_blas_thread()
+    collector.resume()
     gc.freeze()  # a full collection over all that was imported would stall every thread
 
 

@@ -17,6 +17,7 @@ from facecore.project.batch import Observer
 from facecore.project.entry import Entry, absolute, find_entries
 from facecore.project.options import Options
 from facecore.retrieval.splits import listed_in
+from faceviewer import collector
 from faceviewer.cli.terminal import complain
 
 
@@ -35,6 +36,7 @@ class Run(Observer):
     def __enter__(self) -> Self:
         if sys.stderr.isatty() and not is_compiled():
             complain("the first run compiles its inner loops, which takes about 20 seconds")
+        collector.resume()
         self._bar.start()
         return self
 

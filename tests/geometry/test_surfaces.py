@@ -13,6 +13,7 @@ from facecore.geometry.cloud import thin
 from facecore.geometry.normals import unit_vectors
 from facecore.geometry.raster import Window, rasterise
 from facecore.geometry.sampling import spaced_out
+from facecore.geometry.solving import solve_damped
 from facecore.geometry.surface import Surface
 from facecore.geometry.transforms import (
     procrustes,
@@ -121,3 +122,11 @@ def test_spaced_points_keep_apart_and_leave_no_gap(seed, distance):
 def test_vertices_whose_triangles_were_deleted_are_no_surface():
     upper = BALL.triangles[BALL.vertices[BALL.triangles, 2].min(axis=1) > 0]
     assert thin(Scan(BALL.vertices, upper), 5).points[:, 2].min() > 0
+
+
+@given(seeds, st.integers(1, 40))
+@settings(max_examples=20, deadline=None, derandomize=True)
+def test_a_damped_system_gives_back_its_planted_solution(seed, size):
+    rng = np.random.default_rng(seed)
+    rows, damping, x = rng.normal(size=(size // 2, size)), rng.uniform(0.01, 2, size), rng.normal(size=size)
+    assert solve_damped(rows.T @ rows, damping, rows.T @ rows @ x + damping * x) == pytest.approx(x)

@@ -26,8 +26,21 @@ class ClosestGrid(NamedTuple):
         return cls(claims.astype(np.int32), corner, float(cell))
 
     def lookup(self, points: Array) -> Array:
-        cells = np.clip((points - self.corner) / self.cell, 0, np.array(self.nearest.shape) - 1).astype(int)
-        return np.asarray(self.nearest[*cells.T])
+        return _looked_up(np.array(points, float, order="C"), *self)
+
+
+@kernel
+def _looked_up(points: Array, nearest: Array, corner: Array, cell: float) -> Array:
+    found = np.full(len(points), -1, np.int32)
+    for i in range(len(points)):
+        a, b, c = (
+            (points[i, 0] - corner[0]) / cell,
+            (points[i, 1] - corner[1]) / cell,
+            (points[i, 2] - corner[2]) / cell,
+        )
+        if 0 <= a < nearest.shape[0] and 0 <= b < nearest.shape[1] and 0 <= c < nearest.shape[2]:
+            found[i] = nearest[int(a), int(b), int(c)]
+    return found
 
 
 @kernel

@@ -28,9 +28,16 @@ def surface_points(scan: Scan, spacing: float) -> Array:
 
 def _corners(mesh: Scan) -> Array:
     """Editors that delete triangles often leave their vertices, which nobody sees."""
-    used = np.zeros(len(mesh.vertices), bool)
-    used[mesh.triangles.ravel()] = True
+    used = _used(mesh.triangles, len(mesh.vertices))
     return mesh.vertices if used.all() else frozen(mesh.vertices[used])
+
+
+@kernel
+def _used(triangles: Array, vertices: int) -> Array:
+    used = np.zeros(vertices, np.bool_)
+    for corner in triangles.flat:
+        used[corner] = True
+    return used
 
 
 def scatter(counts: Array) -> tuple[Array, Array]:
@@ -50,10 +57,11 @@ def spaced_out(points: Array, distance: float) -> Array:
 def _spaced_out(points: Array, distance: float) -> Array:
     chosen, count = np.empty(len(points), np.int64), 0
     for i in range(len(points)):
-        x, y, z = points[i, 0], points[i, 1], points[i, 2]
         for earlier in range(count - 1, -1, -1):  # the latest are the likeliest to be near
-            j = chosen[earlier]
-            if (points[j, 0] - x) ** 2 + (points[j, 1] - y) ** 2 + (points[j, 2] - z) ** 2 <= distance**2:
+            j, squared = chosen[earlier], 0.0
+            for axis in range(points.shape[1]):
+                squared += (points[j, axis] - points[i, axis]) ** 2
+            if squared <= distance**2:
                 break
         else:
             chosen[count], count = i, count + 1

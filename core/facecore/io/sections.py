@@ -1,5 +1,6 @@
 """Files of named arrays in separately versioned sections. They never hold a pickle."""
 
+import io
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,8 +16,10 @@ from facecore.io.causes import check_file, naming
 
 def write_sections(path: Path, sections: Mapping[str, NamedArrays], *, compress: bool = False) -> None:
     arrays = {f"{title}/{name}": array for title, part in sections.items() for name, array in part.items()}
-    with replacing(path) as scratch, scratch.open("wb") as file:
-        (np.savez_compressed if compress else np.savez)(file, allow_pickle=False, **arrays)
+    packed = io.BytesIO()  # on a file, zip would seek back for every array
+    (np.savez_compressed if compress else np.savez)(packed, allow_pickle=False, **arrays)
+    with replacing(path) as scratch:
+        scratch.write_bytes(packed.getbuffer())
 
 
 def read_sections(path: Path) -> dict[str, dict[str, Array]]:

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from facecore.arrays import Array, kernel
+from facecore.arrays import Array, inlined, kernel
 from facecore.model.skin import Skin
 
 POSE = 7  # turn, shift and growth come before the modes in every vector of parameters
+LEAST_WEIGHT = 0.02
 COVERED, RIM_SAMPLES = 0.3, 2  # the inlier weight below which skin is covered, and the width of the rim
 
 
@@ -32,15 +33,15 @@ class Contact:
         return float(np.sqrt(self.inlying @ self.gaps**2 / max(self.inlying.sum(), 1)))
 
 
-def touch(skin: Skin, surface: Array, points: Array, nearest: Array, tolerance: float) -> Contact:
+def touch(
+    skin: Skin, surface: Array, pose: Array, points: Array, nearest: Array, tolerance: float
+) -> Contact:
     """Each scan point belongs to the sample under it, so holes and borders pull on nothing.
 
-    All is in the model's frame. `nearest` holds a guess for each point, and is improved in place.
+    `pose` takes the points to the model's frame. `nearest` holds a guess for each, and is improved in place.
     """
-    normals = normals_of(skin, surface)
-    partners, heights = _settle(points, nearest, surface, normals, skin.neighbours, skin.spacing)
-    gaps, inlying = _average(partners, heights, skin.neighbours, tolerance)
-    return Contact(surface, normals, gaps, inlying, inlying > 0, partners, heights)
+    sampling = skin.neighbours, skin.tangents, float(skin.spacing)
+    return Contact(surface, *_touch(surface, *sampling, pose, points, nearest, float(tolerance)))
 
 
 def without_rims(skin: Skin, contact: Contact) -> Contact:
@@ -54,11 +55,29 @@ def normals_of(skin: Skin, surface: Array) -> Array:
 
 def normal_equations(skin: Skin, contact: Contact, noise: float) -> tuple[Array, Array]:
     """The data's precision matrix and gradient over the pose and the modes."""
-    weights = contact.inlying * skin.trust
-    used = np.flatnonzero(weights > 0.02)
-    rows = _rows(used, np.sqrt(weights) / noise, contact.points, contact.normals, contact.gaps, skin.modes)
-    products = (rows.T @ rows).astype(np.float64)
-    return products[:-1, :-1], products[-1, :-1]
+    rows = _rows(
+        contact.points, contact.normals, contact.gaps, contact.inlying, skin.trust, skin.modes, float(noise)
+    )
+    products = rows.T @ rows
+    return products[:-1, :-1].astype(float), products[-1, :-1].astype(float)
+
+
+@kernel
+def _touch(
+    surface: Array,
+    neighbours: Array,
+    tangents: Array,
+    spacing: float,
+    pose: Array,
+    points: Array,
+    nearest: Array,
+    tolerance: float,
+) -> tuple[Array, Array, Array, Array, Array, Array]:
+    """In one call, since each return to Python may have to wait for another thread."""
+    normals = _normals(surface, neighbours, tangents)
+    partners, heights = _settle(pose, points, nearest, surface, normals, neighbours, spacing)
+    gaps, inlying, seen = _average(partners, heights, neighbours, tolerance)
+    return normals, gaps, inlying, seen, partners, heights
 
 
 @kernel
@@ -80,14 +99,23 @@ def _normals(surface: Array, neighbours: Array, tangents: Array) -> Array:
     return normals
 
 
-@kernel
+@inlined
 def _settle(
-    points: Array, nearest: Array, surface: Array, normals: Array, neighbours: Array, spacing: float
+    pose: Array,
+    points: Array,
+    nearest: Array,
+    surface: Array,
+    normals: Array,
+    neighbours: Array,
+    spacing: float,
 ) -> tuple[Array, Array]:
     """Walk each point from sample to neighbouring sample until none is closer."""
     partners, heights = np.empty(len(points), np.int32), np.zeros(len(points))
     for i in range(len(points)):
-        x, y, z = points[i, 0], points[i, 1], points[i, 2]
+        u, v, w = points[i, 0], points[i, 1], points[i, 2]
+        x = pose[0, 0] * u + pose[0, 1] * v + pose[0, 2] * w + pose[0, 3]
+        y = pose[1, 0] * u + pose[1, 1] * v + pose[1, 2] * w + pose[1, 3]
+        z = pose[2, 0] * u + pose[2, 1] * v + pose[2, 2] * w + pose[2, 3]
         best, left = nearest[i], -1
         partners[i] = -1
         if best < 0:
@@ -101,15 +129,17 @@ def _settle(
                 if squared < least:
                     best, least = j, squared
         nearest[i] = best
-        for axis in range(3):
-            heights[i] += (points[i, axis] - surface[best, axis]) * normals[best, axis]
+        x, y, z = x - surface[best, 0], y - surface[best, 1], z - surface[best, 2]
+        heights[i] = x * normals[best, 0] + y * normals[best, 1] + z * normals[best, 2]
         if least < spacing**2 + 1.3 * heights[i] ** 2:
             partners[i] = best
     return partners, heights
 
 
-@kernel
-def _average(partners: Array, heights: Array, neighbours: Array, tolerance: float) -> tuple[Array, Array]:
+@inlined
+def _average(
+    partners: Array, heights: Array, neighbours: Array, tolerance: float
+) -> tuple[Array, Array, Array]:
     samples = len(neighbours)
     gaps, weights, counts = np.zeros(samples), np.zeros(samples), np.zeros(samples)
     for i in range(len(partners)):
@@ -118,16 +148,17 @@ def _average(partners: Array, heights: Array, neighbours: Array, tolerance: floa
             gaps[partners[i]] += weight * heights[i]
             weights[partners[i]] += weight
             counts[partners[i]] += 1
-    inlying = np.zeros(samples)
+    inlying, seen = np.zeros(samples), np.empty(samples, np.bool_)
     for i in range(samples):
-        if counts[i]:
+        seen[i] = counts[i] > 0
+        if seen[i]:
             # Hands and hair cover patches, so a sample among outliers is doubted too.
             near_weight, near_count = weights[i], counts[i]
             for j in neighbours[i]:
                 near_weight, near_count = near_weight + weights[j], near_count + counts[j]
             gaps[i] /= weights[i]
             inlying[i] = weights[i] / counts[i] * near_weight / near_count
-    return gaps, inlying
+    return gaps, inlying, seen
 
 
 @kernel
@@ -146,17 +177,21 @@ def _off_rims(inlying: Array, seen: Array, gaps: Array, neighbours: Array) -> Ar
 
 
 @kernel
-def _rows(used: Array, scales: Array, surface: Array, normals: Array, gaps: Array, modes: Array) -> Array:
-    """For each used sample, how far each parameter lifts it, and last how far it should rise."""
-    rows = np.empty((len(used), POSE + modes.shape[2] + 1), np.float32)
-    for r in range(len(used)):
-        i, row = used[r], rows[r]
+def _rows(
+    surface: Array, normals: Array, gaps: Array, inlying: Array, trust: Array, modes: Array, noise: float
+) -> Array:
+    """For each sample that counts, how far each parameter lifts it, and last how far it should rise."""
+    rows, used = np.empty((len(surface), POSE + modes.shape[2] + 1), np.float32), 0
+    for i in range(len(surface)):
+        if inlying[i] * trust[i] <= LEAST_WEIGHT:
+            continue
+        row, scale, used = rows[used], np.sqrt(inlying[i] * trust[i]) / noise, used + 1
         x, y, z = surface[i, 0], surface[i, 1], surface[i, 2]
-        u, v, w = normals[i, 0] * scales[i], normals[i, 1] * scales[i], normals[i, 2] * scales[i]
+        u, v, w = normals[i, 0] * scale, normals[i, 1] * scale, normals[i, 2] * scale
         row[0], row[1], row[2] = y * w - z * v, z * u - x * w, x * v - y * u
         row[3], row[4], row[5], row[6] = u, v, w, x * u + y * v + z * w
-        row[-1] = gaps[i] * scales[i]
+        row[-1] = gaps[i] * scale
         a, b, c, lifts, mode = np.float32(u), np.float32(v), np.float32(w), row[POSE:], modes[i]
         for k in range(modes.shape[2]):
             lifts[k] = a * mode[0, k] + b * mode[1, k] + c * mode[2, k]
-    return rows
+    return rows[:used]

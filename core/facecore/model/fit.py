@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
-from scipy.linalg import lu_factor, lu_solve
 
 from facecore.arrays import Array
+from facecore.geometry.solving import solve_damped
 from facecore.geometry.transforms import scale_of, similarity_modes, small_similarity, transform
 from facecore.model.contact import POSE, Contact, normal_equations, touch, without_rims
 from facecore.model.shape import Anchors, ShapeModel
@@ -88,7 +88,7 @@ def fit_skin(
 
     def pair(step: int, pose: Array, surface: Array) -> tuple[Contact, float]:
         tolerance, noise = steps[step]
-        contact = touch(skin, surface, transform(pose, points), nearest, tolerance)
+        contact = touch(skin, surface, pose, points, nearest, tolerance)
         return without_rims(skin, contact) if wary else contact, noise
 
     return descend(skin, pair, start, len(steps), size_spread, pins)
@@ -114,9 +114,7 @@ def descend(
             pinned, pull = pins.normal_equations(skin, pose, coefficients)
             precision, gradient = precision + pinned, gradient + pull
         now = np.concatenate([np.zeros(SIZE), [-np.log(scale_of(pose))], coefficients])
-        # For one vector, NumPy's `solve` would keep other threads waiting.
-        factors = lu_factor(precision + np.diag(prior), overwrite_a=True, check_finite=False)
-        step = lu_solve(factors, gradient - prior * now, check_finite=False)
+        step = solve_damped(precision, prior, gradient - prior * now)
         coefficients = coefficients + step[POSE:]
         pose = small_similarity(-step[:POSE]) @ pose
         trace.append(Estimate(pose, coefficients[: kinds[0]], coefficients[kinds[0] :]))

@@ -62,7 +62,7 @@ def warp(
         bumps, at_samples = _bumps(model, level.spacing_mm)
         at_pins = pins.anchors.matrix(len(vertices)) @ bumps / pins.noise_mm
         for _ in range(level.steps):
-            contact = touch(skin, skin.anchors.on(vertices), points, nearest, level.tolerance_mm)
+            contact = touch(skin, skin.anchors.on(vertices), np.eye(4), points, nearest, level.tolerance_mm)
             pulls = (transform(pose, pins.points) - pins.anchors.at(vertices)) / pins.noise_mm
             vertices = vertices + bumps @ _heights(level, skin, contact, at_samples, at_pins, pulls)
         stages.append(transform(back, vertices))

@@ -8,6 +8,7 @@ import numpy as np
 from facecore.arrays import Array
 from facecore.geometry.cloud import Cloud
 from facecore.geometry.icp import IcpSettings, Registration, icp
+from facecore.geometry.sampling import spaced_out
 from facecore.geometry.transforms import degrees_between, scaling, transform
 from facecore.model.fit import Estimate, Fit, Pins, fit_skin
 from facecore.pose.evidence import Evidence, rigid_score, weigh
@@ -110,12 +111,7 @@ def best_first(hypotheses: Sequence[Hypothesis]) -> list[Hypothesis]:
 
 def distinct(poses: Array | Sequence[Array], apart_mm: float, most: int) -> list[int]:
     """Indices of the first poses that put the face `apart_mm` from where every earlier choice puts it."""
-    places, free = _places(poses), np.ones(len(poses), bool)
-    chosen: list[int] = []
-    while free.any() and len(chosen) < most:
-        chosen.append(int(free.argmax()))
-        free &= np.sum((places - places[chosen[-1]]) ** 2, axis=1) > len(_PROBES) * apart_mm**2
-    return chosen
+    return list(spaced_out(_places(poses), np.sqrt(len(_PROBES)) * apart_mm)[:most])
 
 
 def _ranked(rigid: list[Registration], template: Template) -> list[tuple[Registration, float]]:

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from facecore.arrays import Array, kernel
+from facecore.geometry.solving import solve_damped
 from facecore.model.face import Likelihood
 
 
@@ -42,7 +43,7 @@ def nearest(cosines: Array, count: int) -> Array:
 
 def direction(scan: Likelihood) -> Array:
     """The unit vector from the average face to the likeliest one."""
-    likeliest = np.linalg.solve(scan.precision + np.eye(len(scan.precision)), scan.information)
+    likeliest = solve_damped(scan.precision, np.ones(len(scan.precision)), scan.information)
     return np.asarray(likeliest / (np.linalg.norm(likeliest) or 1), np.float32)
 
 

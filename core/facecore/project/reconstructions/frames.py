@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from facecore.arrays import Array
 from facecore.errors import BadFileError, FaceError
@@ -19,6 +18,7 @@ from facecore.project.marks import marks_on, with_marks
 from facecore.project.reconstructions.request import Reconstructor, Request
 from facecore.reconstruct.aam import Tracking, track, track_in_3d
 from facecore.reconstruct.motion import Motion, average_points, recover_motion
+from facecore.threads import one_blas_thread
 
 Run = Callable[[Clip, Path, Batch], Path]  # given the result's path without an extension
 NAMED_STRETCHES = 5
@@ -137,7 +137,7 @@ def _each_clip(run: Run, request: Request) -> list[Path]:
             if not clip.given:
                 example = points_folder(path) / f"{clip.stems[0]}.pts"
                 raise FaceError(f"no frame has points: those of the first would lie in {example}")
-            with threadpool_limits(1, user_api="blas"):  # the matrices are small
+            with one_blas_thread():  # the matrices are small
                 written.append(run(clip, request.out / name, request.batch))
         except BadFileError as error:
             observer.bad_file(error)
