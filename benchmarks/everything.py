@@ -36,8 +36,8 @@ from facecore.project.reconstructions import RECONSTRUCTORS, Request
 from faceviewer.application import prepare_process
 
 PEERS = {  # by script, the set that it takes
-    "pose_speed": "scans", "icp_speed": "scans", "curvature_speed": None, "rank_speed": "scans",
-    "salient_speed": "scans", "radial_speed": None, "registration_speed": "scans",
+    "pose_speed": "scans", "icp_speed": "scans", "curvature_speed": None, "reading_speed": None,
+    "rank_speed": "scans", "salient_speed": "scans", "radial_speed": None, "registration_speed": "scans",
     "photo_speed": "photos", "stereo": "photos", "video": "photos",
 }  # fmt: skip
 

@@ -1,6 +1,7 @@
 """`faceviewer rank` from an empty cache, beside Open3D's ICP: python benchmarks/rank_speed.py SET [MODEL]
 
-Open3D is timed on a sample of the pairs. It starts from the true poses, at no cost.
+Our times are medians of three runs. Open3D is timed on a sample of the pairs.
+It starts from the true poses, at no cost.
 """
 
 import sys
@@ -51,7 +52,8 @@ def theirs(folder: Path) -> tuple[float, float]:
 
 if __name__ == "__main__":
     model = ["--model", *sys.argv[2:]] if sys.argv[2:] else []
-    seconds, alone = (ours(Path(sys.argv[1]), "--jobs", jobs, *model) for jobs in (2, 1))
+    runs = [[ours(Path(sys.argv[1]), "--jobs", jobs, *model) for jobs in (2, 1)] for _ in range(3)]
+    seconds, alone = np.median(runs, axis=0)
     print(f"two cores against one: {alone / seconds:.2f}")
     once, each = theirs(Path(sys.argv[1]))
     print(f"ratio: {once / seconds:.1f} with each scan prepared once, {each / seconds:.1f} for each pair")

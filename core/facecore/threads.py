@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-AHEAD = 32  # pieces in flight, which bounds the memory that they hold
+SHARE, SHARES_AHEAD = 8, 16  # pieces that a thread takes at once; shares in flight, which bounds the memory
 
 
 def one_blas_thread() -> threadpool_limits:
@@ -30,9 +30,11 @@ def on_cores(jobs: int | None) -> Iterator[None]:
 
 def spread(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """`map` for many small pieces of work. Outside `on_cores` it keeps to one thread."""
+    rest = iter(items)
+    shares = iter(lambda: list(islice(rest, SHARE)), [])
     with ThreadPoolExecutor(effective_n_jobs(None)) as pool:
-        futures = (pool.submit(work, item) for item in items)
-        flying = deque(islice(futures, AHEAD))
+        futures = (pool.submit(list, map(work, share)) for share in shares)
+        flying = deque(islice(futures, SHARES_AHEAD))
         while flying:
-            yield flying.popleft().result()
+            yield from flying.popleft().result()
             flying.extend(islice(futures, 1))

@@ -1,10 +1,12 @@
 """The demo in the window."""
 
+from facecore.geometry.icp_steps import is_compiled
 from facecore.project.folders import cache_folder
 from facecore.retrieval.labels import PERSON, read_labels
 from facecore.retrieval.splits import SPLIT, role_from_folders
 from facecore.simulate.demo import write_demo
 from faceviewer.shell.labelling import relabel
+from faceviewer.shell.loader import FIRST_RUN
 from faceviewer.shell.window import MainWindow
 
 
@@ -15,6 +17,7 @@ def show_demo(window: MainWindow) -> None:
     )
     window.project_actions.in_demo = True
     window.switch_to("Retrieve")
+    window.workspace.views[0].show_scan(None, "", "Simulating people…" if is_compiled() else FIRST_RUN)
 
     def opened(_: object) -> None:
         if window.project_actions.in_demo:

@@ -1,6 +1,6 @@
 """A table of results, with small print under its figures. A click on a heading sorts it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QResizeEvent
@@ -37,6 +37,10 @@ class Grid(QTableView):
     def set_table(self, table: Table) -> None:
         self.cells.set_table(table)
         self._spread()
+
+    def set_rows(self, titles: Sequence[str], rows: Iterable[Sequence[Value]]) -> None:
+        """For a table whose columns go by their titles."""
+        self.set_table(Table(dict(zip(titles, titles)), [dict(zip(titles, row)) for row in rows]))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

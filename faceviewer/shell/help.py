@@ -8,9 +8,11 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QLabel, QMainWindow, QMenu, QWidget
 
 from faceviewer.shell import dialogs
+from faceviewer.shell.grid import Grid
 from faceviewer.shell.log import log_file
+from faceviewer.shell.theme import Theme
 from faceviewer.shell.view_actions import MOUSE
-from faceviewer.shell.widgets import Table, column, label, row
+from faceviewer.shell.widgets import column, label, row
 
 CREDITS = (
     "The built-in face is made from MakeHuman's base mesh and targets and Mika Suominen's face units (CC0)."
@@ -21,13 +23,14 @@ CREDITS = (
 )
 
 
-def show_keys(window: QMainWindow, first: QMenu) -> None:
+def show_keys(window: QMainWindow, first: QMenu, theme: Theme) -> None:
     """Read off the menus that show, so that it cannot go out of date."""
     shown = (menu for menu in window.menuBar().findChildren(QMenu) if menu.parent() is window.menuBar())
     menus = dict.fromkeys([first, *(menu for menu in shown if menu.menuAction().isVisible())])
-    table = Table(["Action", "Menu", "Keys"])
+    table = Grid(theme)
     mouse = ((action, "", gesture) for action, gesture in MOUSE)
-    table.set_rows([*mouse, *(line for menu in menus for line in _keys(menu, menu.title().lstrip("&")))])
+    keys = (line for menu in menus for line in _keys(menu, menu.title().lstrip("&")))
+    table.set_rows(("Action", "Menu", "Keys"), [*mouse, *keys])
     dialogs.present(window, "Keys and mouse", table, QSize(620, 600))
 
 

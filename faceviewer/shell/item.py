@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from facecore import BadFileError
+from facecore import BadFileError, FaceError
 from facecore.pose.align import DEFAULT_INITIALISER
 from facecore.pose.verdict import Pose, Status
 from facecore.project.analysis import Analysis
@@ -24,11 +24,16 @@ class Findings:
     thumbnail: bytes
     error: tuple[float, float] | None
     automatic: Pose | None
+    problem: str = ""  # with a photograph's points
 
     @classmethod
     def of(cls, analysis: Analysis) -> "Findings":
         if analysis.entry.kind == "photographs":
-            return cls(analysis.content, None, compress(analysis.thumbnail), None, None)
+            try:
+                picture, problem = analysis.thumbnail, ""
+            except FaceError as flaw:
+                picture, problem = analysis.whole_photograph(), getattr(flaw, "cause", str(flaw))
+            return cls(analysis.content, None, compress(picture), None, None, problem)
         pose, error = analysis.pose, analysis.pose_error()
         automatic = analysis.pose_by(DEFAULT_INITIALISER) if error or analysis.entry.pose else None
         return cls(analysis.content, pose, compress(analysis.thumbnail), error, automatic)
@@ -89,7 +94,7 @@ class Item:
         if isinstance(result, BadFileError):
             self.problem = result.cause
         else:
-            vars(self).update(vars(result), problem="")
+            vars(self).update(vars(result))
 
     def corrected(self) -> Entry:
         """With people's corrections. It reads the file, so call it in a job."""

@@ -29,7 +29,9 @@ def add_menus(window: "MainWindow", rail: Sequence[QAction]) -> dict[str, QMenu]
     own = {action.text(): bar.addMenu(action.text()) for action in rail}
     for menu in own.values():
         menu.menuAction().setVisible(False)
-    keys = Action("Keys and Mouse", lambda: show_keys(window, own[window.workspace.title]), ["F1"])
+    keys = Action(
+        "Keys and Mouse", lambda: show_keys(window, own[window.workspace.title], window.theme), ["F1"]
+    )
     fill(bar.addMenu("&Help"), [keys, Action("About", lambda: show_about(window))])
     return own
 

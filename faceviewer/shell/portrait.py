@@ -15,6 +15,7 @@ from faceviewer.shell.theme import DARK
 from faceviewer.viewport.dots import DOT, paint_dot
 from faceviewer.viewport.images import to_image
 from faceviewer.viewport.view import Viewport
+from faceviewer.words import worded
 
 PIXELS = 768
 HOW_TO_MEND = "You can click its points in the Reconstruct workspace."
@@ -50,7 +51,7 @@ class Portrait(QObject):
 
     def _take(self, found: tuple[QImage, Array] | BadFileError) -> None:
         if isinstance(found, BadFileError):
-            self._trouble = f"{found.path.name}: {found.cause}.\n\n{HOW_TO_MEND}"
+            self._trouble = f"{worded(found)}\n\n{HOW_TO_MEND}"
         else:
             self.picture, self.points = found
         self._draw()

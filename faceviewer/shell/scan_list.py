@@ -35,7 +35,8 @@ from faceviewer.words import counted
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 Filters: TypeAlias = Mapping[str, Callable[[Item], bool]]
-POSE_FILTERS: Filters = {"All scans": lambda _: True, "Need attention": lambda item: item.needs_attention}
+EVERYTHING = "Show all"
+POSE_FILTERS: Filters = {EVERYTHING: lambda _: True, "Need attention": lambda item: item.needs_attention}
 QUERIES = "Marked as queries"
 LABEL_FILTERS: Filters = {
     **POSE_FILTERS,

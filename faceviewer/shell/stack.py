@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from facecore.methods.files import SUFFIX
 from faceviewer.shell.scan_list import ScanList
 from faceviewer.shell.workspace import OwnList, Workspace
 
@@ -47,8 +48,9 @@ class Stack:
         workspace.set_active(True)
 
     def take_drop(self, paths: Sequence[Path]) -> bool:
-        """The Library is asked first, since it takes labels whichever workspace is in front."""
-        asked = dict.fromkeys([self["Library"], *self.built.values()])
+        """Features takes settings, and the Library labels, whichever workspace is in front."""
+        settings = all(path.suffix.lower() == SUFFIX for path in paths)
+        asked = dict.fromkeys([self["Features" if settings else "Library"], *self.built.values()])
         return any(workspace.take_drop(paths) for workspace in asked)
 
     def close(self) -> None:

@@ -2,25 +2,19 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
-from itertools import zip_longest
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QKeyEvent, QStandardItemModel
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
-    QAbstractItemView,
     QBoxLayout,
     QComboBox,
     QFormLayout,
-    QHeaderView,
     QLabel,
     QLineEdit,
     QPushButton,
-    QTableView,
     QTabWidget,
     QWidget,
 )
-
-from facecore.io.tables import Cell
 
 
 def label(text: str = "", role: str = "") -> QLabel:
@@ -51,6 +45,13 @@ def choice(texts: Iterable[str], chosen: Callable[[int], object] | None = None) 
     if chosen:
         widget.activated.connect(chosen)
     return widget
+
+
+def cycle(field: QComboBox | None) -> None:
+    """Go on to the next choice, as if the user had picked it."""
+    if field is not None and field.count():
+        field.setCurrentIndex((field.currentIndex() + 1) % field.count())
+        field.activated.emit(field.currentIndex())
 
 
 def column(
@@ -135,36 +136,3 @@ class TextField(QLineEdit):
             event.accept()
             return True
         return super().event(event)
-
-
-class Table(QTableView):
-    """Read-only rows of text and numbers."""
-
-    def __init__(self, header: Sequence[str]) -> None:
-        super().__init__(showGrid=False, wordWrap=False)
-        self._texts: list[list[str]] = []
-        self.cells = QStandardItemModel(self)
-        self.cells.setHorizontalHeaderLabels(list(header))
-        self.setModel(self.cells)
-        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
-        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(22)
-        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-
-    def set_rows(self, rows: Sequence[Sequence[Cell]]) -> None:
-        texts = [[_text(cell) for cell in cells] for cells in rows]
-        self.cells.setRowCount(len(rows))
-        for r, (cells, before) in enumerate(zip_longest(texts, self._texts[: len(rows)])):
-            for c, text in enumerate(cells if cells != before else ()):
-                self.cells.setData(self.cells.index(r, c), text)  # items made in Python would never be freed
-        self._texts = texts
-
-
-def _text(cell: Cell) -> str:
-    if cell is None or cell != cell:
-        return ""
-    return f"{cell:.4g}" if isinstance(cell, float) else str(cell)

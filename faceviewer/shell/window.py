@@ -20,10 +20,12 @@ from PySide6.QtGui import (
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QLabel, QMainWindow, QSplitter, QToolBar
 
+from facecore.errors import FaceError
 from faceviewer.shell import dialogs
 from faceviewer.shell.actions import fill
 from faceviewer.shell.log import log_file, record
 from faceviewer.shell.theme import DARK, Theme
+from faceviewer.words import worded
 
 if TYPE_CHECKING:
     from faceviewer.shell.session import Session
@@ -126,14 +128,12 @@ class MainWindow(QMainWindow):
         self.banner.setVisible(bool(text))
 
     def report(self, error: BaseException) -> None:
-        from facecore import FaceError
-
         if isinstance(error, FaceError):
             dialogs.tell(self, str(error))
         else:
             record(error)
             notes = ["Your work up to this step is saved.", f"The details are in {log_file()}"]
-            dialogs.tell(self, f"Something went wrong: {error!r}", notes)
+            dialogs.tell(self, worded(error), notes)
 
     def save_view(self, path: Path) -> None:
         from faceviewer.viewport.images import save_picture

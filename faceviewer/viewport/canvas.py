@@ -40,11 +40,6 @@ class Canvas(QWidget):
         self.scene = Scene()
         self.stage: Stage | None = None
 
-    @property
-    def renderer(self) -> "Canvas":
-        """pyvista's name for what has the background."""
-        return self
-
     def set_background(self, colour: str) -> None:
         self._change(background=colour)
 

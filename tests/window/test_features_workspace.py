@@ -208,3 +208,10 @@ def test_pages_say_what_they_lack(start, tmp_path):
     assert "second scan" in workspace.bench.pair.other.message
     press(driver, "Alt+5")
     assert "Curves need a pose" in driver.view.message
+
+
+def test_a_setting_can_be_dropped_before_features_was_ever_opened(start, scans, tmp_path):
+    (tmp_path / "few.toml").write_text('run = "radial-2"\ncurves = 8\n')
+    driver = start(scans)
+    driver.drop(tmp_path / "few.toml")
+    assert driver.window.workspaces["Features"].bench.radial.method.curves == 8

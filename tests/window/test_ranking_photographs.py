@@ -35,6 +35,7 @@ def test_photographs_are_labelled_mended_by_clicks_ranked_and_evaluated(start, p
     driver.choose("who")
     driver.press("Ctrl+6")
     assert driver.item("who").status == "failed"
+    assert driver.item("who").thumbnail
     assert "has no points" in retrieve.views[0].message
 
     click(driver, retrieve.panel.mend_query)

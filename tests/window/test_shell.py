@@ -16,11 +16,11 @@ from facecore.io import write_scan
 from facecore.project.analysis import Analysis
 from faces import planted
 from faceviewer.shell.eliding import around, elide
+from faceviewer.shell.grid import Grid
 from faceviewer.shell.help import show_about
 from faceviewer.shell.labelling import relabel
 from faceviewer.shell.plots import Curve, Plot
 from faceviewer.shell.theme import Theme
-from faceviewer.shell.widgets import Table
 from faceviewer.viewport.display import display_of
 from faceviewer.viewport.images import expand, to_image
 
@@ -30,8 +30,8 @@ def test_the_keys_are_those_of_the_workspace_in_front_and_about_gives_credit(sta
     driver.window.switch_to("Landmark")
     driver.window.switch_to("Align")
     driver.press("F1")
-    cells = driver.window.findChild(QDialog).findChild(Table).cells
-    keys = {cells.item(row, 0).text(): cells.item(row, 2).text() for row in range(cells.rowCount())}
+    cells = driver.window.findChild(QDialog).findChild(Grid).cells
+    keys = {row["Action"]: row["Keys"] for row in cells.rows}
     assert (keys["Next Hypothesis"], keys["Roll"]) == ("H", "R")
     assert "Mark as Missing" not in keys
 

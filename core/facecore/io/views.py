@@ -1,5 +1,7 @@
 """Pictures whose cameras are known."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -74,7 +76,9 @@ class View:
 
 def read_view(path: Path, camera: Camera) -> View:
     """COLMAP calibrates pictures as they are stored, so any EXIF orientation is set aside."""
-    pixels, (_, orientation) = read_photo(path).pixels, _header(path)
+    pixels = read_photo(path).pixels
+    with _opened(path) as image:
+        orientation = image.getexif().get(ExifTags.Base.Orientation)
     if orientation in _TO_STORED:
         pixels = np.asarray(Image.fromarray(pixels).transpose(_TO_STORED[orientation]))
     if (size := (pixels.shape[1], pixels.shape[0])) != camera.size:
@@ -85,15 +89,17 @@ def read_view(path: Path, camera: Camera) -> View:
 def check_picture(path: Path, camera: Camera) -> None:
     """Refuse a picture that is missing, or that is not of its camera's size either way up."""
     check_photo(path)
-    if sorted(size := _header(path)[0]) != sorted(camera.size):
+    with _opened(path) as image:
+        size = image.size
+    if sorted(size) != sorted(camera.size):
         raise _wrong_size(path, size, camera)
 
 
-def _header(path: Path) -> tuple[tuple[int, int], int]:
-    """The size and the EXIF orientation."""
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image]:
     try:
         with Image.open(path) as image:
-            return image.size, int(image.getexif().get(ExifTags.Base.Orientation, 1))
+            yield image
     except Exception as error:  # Pillow's decoders raise many kinds
         read_photo(path)  # it words the cause best
         raise BadFileError(path, f"is damaged ({error})") from error

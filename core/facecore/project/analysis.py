@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, is_dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from PIL import Image, ImageOps
 
 from facecore.annotation.checks import check
 from facecore.annotation.proposals import overlaid, propose
@@ -166,6 +167,12 @@ class Analysis:
         if self.entry.kind == "photographs":
             return self.sitter.shot.picture(THUMBNAIL_PIXELS)
         return self._cached("thumbnail", self._posed, lambda: {"image": self.picture(self.pose)})["image"]
+
+    def whole_photograph(self) -> Array:
+        """A thumbnail that needs no points."""
+        size = THUMBNAIL_PIXELS, THUMBNAIL_PIXELS
+        small = ImageOps.contain(Image.fromarray(read_photo(self.entry.path).pixels), size)
+        return np.asarray(ImageOps.pad(small.convert("RGBA"), size))
 
     def picture(self, pose: Pose, pixels: int = THUMBNAIL_PIXELS) -> Array:
         """RGBA: the upright face, or the scan as it lies in its file where there is no pose."""

@@ -37,7 +37,7 @@ def labels_from_pattern(names: Iterable[str], pattern: str) -> Labels:
     found = [(name, expression.search(name)) for name in names]
     labels = Labels((name, match.groupdict() if match else {}) for name, match in found)
     if found and not labels:
-        raise FaceError(f"the pattern {pattern} fits no scan; one is named {found[0][0]}")
+        raise FaceError(f"the pattern {pattern} fits no file; one is named {found[0][0]}")
     return labels
 
 

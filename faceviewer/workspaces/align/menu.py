@@ -4,9 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QComboBox
-
 from faceviewer.shell.actions import Action, Entries
+from faceviewer.shell.widgets import cycle
 from faceviewer.workspaces.align.mender import Way
 
 if TYPE_CHECKING:
@@ -24,10 +23,6 @@ def align_menu(workspace: "AlignWorkspace") -> Entries:
 
     def on_scan(text: str, run: Callable[[], object], *keys: str) -> Action:
         return Action(text, run, keys, enabled=lambda: workspace.session.current is not None)
-
-    def cycle(field: QComboBox) -> None:
-        field.setCurrentIndex((field.currentIndex() + 1) % field.count())
-        field.activated.emit(field.currentIndex())
 
     def next_hypothesis() -> None:
         watch.hypotheses.selectRow(

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QComboBox
 
 from faceviewer.shell.actions import Action, Entries, Submenu
+from faceviewer.shell.widgets import cycle
 from faceviewer.workspaces.features.page import Page
 
 if TYPE_CHECKING:
@@ -15,12 +16,8 @@ if TYPE_CHECKING:
 def features_menu(workspace: "FeaturesWorkspace") -> Entries:
     surfaces, player, session = workspace.surfaces, workspace.morph.player, workspace.session
 
-    def cycle(text: str, field: QComboBox, key: str) -> Action:
-        def run() -> None:
-            field.setCurrentIndex((field.currentIndex() + 1) % field.count())
-            field.activated.emit(field.currentIndex())
-
-        return Action(text, run, [key], enabled=field.isVisible)
+    def next_of(text: str, field: QComboBox, key: str) -> Action:
+        return Action(text, partial(cycle, field), [key], enabled=field.isVisible)
 
     def layer(page: Page, title: str) -> Action:
         switch = page.switches[title]
@@ -46,7 +43,7 @@ def features_menu(workspace: "FeaturesWorkspace") -> Entries:
         ),
         None,
         Submenu("Layers", [layer(page, title) for page in workspace.pages for title in page.switches]),
-        cycle("Next Step of Preprocessing", surfaces.step, "P"),
+        next_of("Next Step of Preprocessing", surfaces.step, "P"),
         Action(
             "Before the Step",
             surfaces.before.toggle,
@@ -54,7 +51,7 @@ def features_menu(workspace: "FeaturesWorkspace") -> Entries:
             surfaces.before.isChecked,
             lambda: surfaces.before.isVisible() and surfaces.before.isEnabled(),
         ),
-        cycle("Next Colour", surfaces.colour, "C"),
+        next_of("Next Colour", surfaces.colour, "C"),
         Action(
             "Next Scale",
             lambda: scale.setValue((scale.value() + 1) % (scale.maximum() + 1)),
@@ -65,10 +62,10 @@ def features_menu(workspace: "FeaturesWorkspace") -> Entries:
         row("Next Row", 1, "N"),
         row("Previous Row", -1, "Shift+N"),
         Action("Zoom In on the Chosen One", lambda: workspace.page.zoom_in(), ["Z"], enabled=chosen),
-        cycle("Next Orientation of the Daisy", workspace.points.orientation, "O"),
+        next_of("Next Orientation of the Daisy", workspace.points.orientation, "O"),
         Action("Choose None", lambda: workspace.page.choose(0), ["Esc"], enabled=chosen),
         None,
-        cycle("Compare with the Next Scan", workspace.partner, "W"),
+        next_of("Compare with the Next Scan", workspace.partner, "W"),
         Action("Swap the Two Faces", workspace.swap, ["X"], enabled=workspace.partner.isVisible),
         Action("Play or Pause the Morph", player.toggle, ["Space"], enabled=playing),
         Action("Morph a Step On", partial(player.step, 1), ["."], enabled=playing, repeats=True),

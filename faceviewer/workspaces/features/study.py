@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from facecore import FaceError, Scan
+from facecore import Scan
 from facecore.features.radial.preprocessing import Preprocessing
 from facecore.features.salient import SalientFeatures
 from facecore.geometry.surface import Surface
@@ -15,7 +15,7 @@ from faceviewer.shell.jobs import Jobs, Latest
 from faceviewer.shell.loader import Follower, Loaded
 from faceviewer.shell.workspace import Context
 from faceviewer.viewport.display import Display
-from faceviewer.words import sentence
+from faceviewer.words import worded
 
 Result = TypeVar("Result")
 
@@ -42,8 +42,7 @@ class Worked(Generic[Result]):
         self._arrived()
 
     def _fail(self, error: Exception) -> None:
-        known = isinstance(error, FaceError)
-        self.problem = sentence(str(error)) if known else f"Something went wrong: {error!r}"
+        self.problem = worded(error)
         self._take(None)
 
 

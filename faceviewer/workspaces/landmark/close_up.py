@@ -31,7 +31,7 @@ class Magnifier(QWidget):
     def show_place(self, place: Array | None) -> None:
         """It draws only the patch in sight, so it keeps up with the pointer on any mesh."""
         view, self.place = self._view, place
-        self.canvas.renderer.set_background(view.theme.colours.stage)
+        self.canvas.set_background(view.theme.colours.stage)
         patch = view.display.patch(place, MAGNIFIED_MM) if view.display and place is not None else None
         self.canvas.draw(view.display, patch, view.shading)
         focus = view.camera.focus if place is None else position_of(place)

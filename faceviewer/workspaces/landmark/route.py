@@ -4,6 +4,7 @@ from PySide6.QtCore import QObject, QTimer
 
 from faceviewer.shell.item import Item
 from faceviewer.shell.loader import Loaded
+from faceviewer.shell.scan_list import EVERYTHING
 from faceviewer.shell.workspace import Context
 from faceviewer.workspaces.landmark.annotation import Annotation
 from faceviewer.workspaces.landmark.progress import ASSIGNED, Queue
@@ -54,7 +55,7 @@ class Route(QObject):
             scans.choose(ASSIGNED)
             session.select(session.current if session.current in mine else mine[0])
         elif scans.filter.currentText() == ASSIGNED and not scans.shown:
-            scans.choose("All scans")
+            scans.choose(EVERYTHING)
 
     def _next_scan(self) -> None:
         annotation, session, queue = self._annotation, self._session, self._queue

@@ -13,8 +13,9 @@ from facecore.geometry.transforms import transform
 from facecore.project.analysis import Analysis
 from facecore.project.correspondence import Correspondence, correspondence_of
 from facecore.training.parts import Part
+from faceviewer.shell.grid import Grid
 from faceviewer.shell.loader import Loaded
-from faceviewer.shell.widgets import Table, choice, column, fields, label
+from faceviewer.shell.widgets import choice, column, fields, label
 from faceviewer.shell.workspace import Context
 from faceviewer.viewport.captions import paint_key
 from faceviewer.viewport.display import Display, display_of
@@ -59,7 +60,8 @@ class CorrespondencePage(ScanPage[Staged]):
     def __init__(self, context: Context, view: Viewport) -> None:
         super().__init__(context, view, FRAME_MS)
         self.layer = self._layer = choice([OVER_SCAN, ALONE], lambda _: self.redraw())
-        self.summary, self.stages = label(role="muted"), Table(["Stage", "Points", "Gap, mm"])
+        self.summary, self.stages = label(role="muted"), Grid(context.theme)
+        self.stages.setSortingEnabled(False)  # they are the frames, in order
         self.stages.setToolTip("The gap is the median distance from the mesh's triangles to the scan.")
         self.stages.clicked.connect(lambda at: self.player.step(at.row() - self.player.frame))
         layer = fields({"Show": self._layer})
@@ -77,7 +79,7 @@ class CorrespondencePage(ScanPage[Staged]):
 
     def take(self) -> None:
         rows = self.sheet(self.content).rows if self.content else []
-        self.stages.set_rows([(title, f"{count:,}", gap and f"{gap:.2f}") for title, count, gap in rows])
+        self.stages.set_rows(("Stage", "Points", "Gap, mm") if rows else (), rows)
         self.summary.setText(self._describe(self.content.found) if self.content else "")
         self.summary.setVisible(bool(self.summary.text()))
         self.player.set_frames([str(row[0]) for row in rows])

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtWidgets import QComboBox
-
 from faceviewer.shell.actions import Action, Entries
 from faceviewer.shell.player import Player
+from faceviewer.shell.widgets import cycle
 from faceviewer.workspaces.model.page import Page
 
 if TYPE_CHECKING:
@@ -31,11 +30,6 @@ def model_menu(workspace: "ModelWorkspace") -> Entries:
             enabled=lambda: bool(player()),
             repeats=repeats,
         )
-
-    def cycle(field: QComboBox | None) -> None:
-        if field is not None and field.count():
-            field.setCurrentIndex((field.currentIndex() + 1) % field.count())
-            field.activated.emit(field.currentIndex())
 
     def export(text: str, *, everything: bool) -> Action:
         def run() -> None:

@@ -21,7 +21,7 @@ from faceviewer.shell.loader import Follower, Loaded
 from faceviewer.shell.player import Player
 from faceviewer.shell.workspace import NO_SCANS, Context
 from faceviewer.viewport.view import Viewport
-from faceviewer.words import sentence
+from faceviewer.words import worded
 
 Content = TypeVar("Content")
 HOW_TO_TRAIN = "Model ▸ Train a Model learns from scans with confirmed landmarks."
@@ -122,7 +122,7 @@ class Page(QObject, Generic[Content]):
         self.redraw()
 
     def _fail(self, error: Exception) -> None:
-        self.say(sentence(str(error)) if isinstance(error, FaceError) else f"Something went wrong: {error!r}")
+        self.say(worded(error))
 
 
 class ScanPage(Page[Content]):

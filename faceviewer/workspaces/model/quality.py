@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from html import escape
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +13,9 @@ from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 from facecore import FaceError
 from facecore.arrays import Array
 from facecore.training.pca import Quality
+from faceviewer.shell.grid import Grid
 from faceviewer.shell.plots import Curve, Plot
-from faceviewer.shell.widgets import Table, choice, column, fields, label, row
+from faceviewer.shell.widgets import choice, column, fields, label, row
 from faceviewer.shell.workspace import Context
 from faceviewer.viewport.view import Viewport
 from faceviewer.words import counted
@@ -63,9 +65,8 @@ class QualityPage(Page[Measured]):
             plot.setToolTip(meaning)
             plot.showGrid(y=True, alpha=0.5)
         self.axes = choice([], lambda _: self.redraw()), choice([], lambda _: self.redraw())
-        self.summary, self.scans = label(role="muted"), Table(["Scan", "Novelty, mm", ""])
-        self.scans.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.scans.clicked.connect(lambda at: self._select(self.scans.cells.item(at.row(), 0).text()))
+        self.summary, self.scans = label(role="muted"), Grid(context.theme)
+        self.scans.clicked.connect(lambda at: self._select(str(self.scans.cells.rows[at.row()]["Scan"])))
         axes = fields({"Across": self.axes[0], "Up": self.axes[1]})
         self._on_scans = column(axes, self.summary, self.scans, margin=0, stretch=self.scans)
         self.controls = column(self._on_scans, margin=0)
@@ -88,7 +89,10 @@ class QualityPage(Page[Measured]):
             box.addItems(modes)
             box.setCurrentIndex(min(place, len(modes) - 1))
         rows = _by_novelty(quality).rows if quality else []
-        self.scans.set_rows([(name, f"{mm:.2f}", "▲ outlier" if odd else "") for name, mm, odd, *_ in rows])
+        self.scans.set_rows(
+            ("Scan", "Novelty, mm", ""),
+            ((name, mm, "▲ outlier" if odd else "") for name, mm, odd, *_ in rows),
+        )
         self.summary.setText(
             f"{counted(len(rows), 'training scan')}, {counted(int(quality.outliers.sum()), 'outlier')}. "
             "A scan's novelty is its distance from a model that was trained without it."
@@ -139,9 +143,8 @@ class QualityPage(Page[Measured]):
         key = f"<font color='{colours.bad}'>▲</font> outlier"
         self.space.setTitle(f"Training scans &nbsp; {key}", color=colours.text)
         self.scans.clearSelection()
-        for place, index in enumerate(np.argsort(-quality.novelty)):
-            if picked[index]:
-                self.scans.selectRow(place)
+        for name in compress(names, picked):
+            self.scans.pick("Scan", name)
 
     def _select(self, name: str) -> None:
         content = self.content.contents.get(name) if self.content else None

@@ -18,7 +18,7 @@ from faceviewer.shell.widgets import button, choice, column, fields, label
 from faceviewer.shell.witness import Witness
 from faceviewer.shell.workspace import NO_SCANS, Context
 from faceviewer.viewport.view import Viewport
-from faceviewer.words import counted, sentence
+from faceviewer.words import counted, sentence, worded
 from faceviewer.workspaces.model.page import Page, Sheet
 
 ALL, LISTED, SELECTED = "All open scans", "Those in the list", "The selected scans"
@@ -103,7 +103,7 @@ class TrainingPage(Page[Account]):
             self._save(account, path, use=session.project is project)
 
         def fail(error: Exception) -> None:
-            self._end(Account("Nothing was trained", [f"Something went wrong: {error!r}"], []))
+            self._end(Account("Nothing was trained", [worded(error)], []))
 
         self.job = session.jobs.start(work, finish, title="Training", failed=fail)
         self.job.writes = True

@@ -4,11 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtWidgets import QComboBox
-
 from facecore.project.materials import Kind
 from faceviewer.shell.actions import Action, Entries, Submenu
 from faceviewer.shell.player import Player
+from faceviewer.shell.widgets import cycle
 from faceviewer.workspaces.reconstruct.editor import PointEditor
 from faceviewer.workspaces.reconstruct.page import Page
 
@@ -44,10 +43,6 @@ def reconstruct_menu(workspace: "ReconstructWorkspace") -> Entries:
         one: Page[Any, Any], text: str, run: Callable[[], object], *keys: str, held: bool = False
     ) -> Action:
         return on(lambda page: page is one, text, lambda _: run(), *keys, held=held)
-
-    def cycle(field: QComboBox) -> None:
-        field.setCurrentIndex((field.currentIndex() + 1) % field.count())
-        field.activated.emit(field.currentIndex())
 
     def wipe(page: Page[Any, Any]) -> None:
         page.picture.wipe = {0.5: 0.02, 0.02: 0.98}.get(page.picture.wipe, 0.5)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
 
-from facecore import BadFileError, FaceError
+from facecore import FaceError
 from facecore.project.entry import Entry
 from facecore.project.materials import Kind, Material
 from facecore.project.store import Record
@@ -19,7 +19,7 @@ from faceviewer.shell.widgets import label
 from faceviewer.shell.workspace import Context
 from faceviewer.viewport.fields import ColourScale
 from faceviewer.viewport.view import Viewport
-from faceviewer.words import sentence
+from faceviewer.words import worded
 from faceviewer.workspaces.reconstruct.editor import PointEditor
 from faceviewer.workspaces.reconstruct.picture_view import Picture, PictureView
 from faceviewer.workspaces.reconstruct.strips import Tiles, Timeline
@@ -249,9 +249,3 @@ class Newest:
         if self._next and not self._job.running:
             start, self._next = self._next, None
             start()
-
-
-def worded(error: Exception) -> str:
-    if isinstance(error, BadFileError):
-        return f"{error.path.name}: {error.cause}."
-    return sentence(str(error)) if isinstance(error, FaceError) else f"Something went wrong: {error!r}"

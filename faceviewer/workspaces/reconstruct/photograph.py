@@ -27,7 +27,7 @@ from faceviewer.shell.widgets import button, choice, column, fields, row
 from faceviewer.shell.workspace import Context
 from faceviewer.viewport.camera import Camera
 from faceviewer.viewport.view import Viewport
-from faceviewer.words import counted
+from faceviewer.words import counted, worded
 from faceviewer.workspaces.reconstruct.editor import GUIDED, PointEditor, Subject
 from faceviewer.workspaces.reconstruct.layers import (
     CAPTIONS,
@@ -39,7 +39,7 @@ from faceviewer.workspaces.reconstruct.layers import (
     Layers,
     cost_curves,
 )
-from faceviewer.workspaces.reconstruct.page import Newest, Page, worded
+from faceviewer.workspaces.reconstruct.page import Newest, Page
 from faceviewer.workspaces.reconstruct.picture_view import Picture, around
 from faceviewer.workspaces.reconstruct.points_panel import PointsPanel
 from faceviewer.workspaces.reconstruct.recipes import RecipeChoices
