@@ -11,7 +11,7 @@ def sentence(phrase: str) -> str:
     return phrase and f"{phrase[0].upper()}{phrase[1:]}."
 
 
-def worded(error: Exception) -> str:
+def worded(error: BaseException) -> str:
     """For a view, which has little room: a file goes by its name alone."""
     if isinstance(error, BadFileError):
         return f"{error.path.name}: {error.cause}."

@@ -70,7 +70,7 @@ def test_the_work_of_a_worker_that_dies_is_done_by_another(address, tmp_path):
 def test_a_scheduler_without_workers_is_named(monkeypatch):
     monkeypatch.setattr(cluster, "PATIENCE_SECONDS", 2)
     with (
-        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as idle,
+        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as idle,
         pytest.raises(FaceError, match="has no workers"),
     ):
         facecore.align(planted().scan, scheduler=idle.scheduler_address)

@@ -90,7 +90,7 @@ class QualityPage(Page[Measured]):
             box.setCurrentIndex(min(place, len(modes) - 1))
         rows = _by_novelty(quality).rows if quality else []
         self.scans.set_rows(
-            ("Scan", "Novelty, mm", ""),
+            ("Scan", "Novelty, mm", "Flag"),
             ((name, mm, "▲ outlier" if odd else "") for name, mm, odd, *_ in rows),
         )
         self.summary.setText(
