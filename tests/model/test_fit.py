@@ -70,3 +70,13 @@ def test_a_landmark_on_scanned_skin_is_seen_although_a_second_layer_lies_near():
     lashes = scan.vertices[np.linalg.norm(scan.vertices - corner, axis=1) < 12] + [0, 0, 6]
     fit = fit_face(Scan(np.vstack([scan.vertices, lashes])), builtin_face())
     assert proposed(fit)["exocanthion_l"].seen
+
+
+def test_a_lining_under_the_skin_does_not_make_outliers_of_it():
+    scan, _ = upright(planted())
+    lining = scan.vertices[scan.vertices[:, 1] < -15] - [0, 0, 14]
+    plain, lined = (
+        fit_face(Scan(points), builtin_face()).fine.contact.inliers.sum()
+        for points in (scan.vertices, np.vstack([scan.vertices, lining]))
+    )
+    assert lined > 0.95 * plain

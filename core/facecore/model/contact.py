@@ -147,10 +147,13 @@ def _average(
             weight = 1 / (1 + (heights[i] / tolerance) ** 4)
             gaps[partners[i]] += weight * heights[i]
             weights[partners[i]] += weight
-            counts[partners[i]] += 1
+            # An inner layer, such as the lining of the mouth, does not speak against the skin over it.
+            counts[partners[i]] += heights[i] > -2 * tolerance
     inlying, seen = np.zeros(samples), np.empty(samples, np.bool_)
     for i in range(samples):
-        seen[i] = counts[i] > 0
+        seen[i] = weights[i] > 0
+        counts[i] = max(counts[i], weights[i], seen[i])
+    for i in range(samples):
         if seen[i]:
             # Hands and hair cover patches, so a sample among outliers is doubted too.
             near_weight, near_count = weights[i], counts[i]
