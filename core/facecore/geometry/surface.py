@@ -26,9 +26,10 @@ class Surface:
         self._order, self._pieces, self._centres = order, pieces[order], blocks.means
         self._counts = blocks.counts.astype(int)
         self._starts = np.cumsum(self._counts) - self._counts
-        centres = blocks.means[blocks.of_point[order]]
-        reach = [np.linalg.norm(scan.vertices[corner] - centres, axis=1) for corner in self._pieces.T]
-        self._radii = np.maximum.reduceat(np.max(reach, axis=0), self._starts)
+        centres = blocks.means.repeat(self._counts, axis=0)
+        offsets = (scan.vertices.take(corner, axis=0) - centres for corner in self._pieces.T)
+        squares = [np.einsum("ij,ij->i", each, each) for each in offsets]
+        self._radii = np.sqrt(np.maximum.reduceat(np.max(squares, axis=0), self._starts))
 
     @lazy
     def spacing(self) -> float:

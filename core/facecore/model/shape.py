@@ -77,11 +77,7 @@ class ShapeModel:
 
     def vertices(self, identity: Array, expression: Array) -> Array:
         """A face of average size. Coefficients that are left out at the end are zero."""
-        return np.asarray(
-            self.mean
-            + self.identity[..., : len(identity)] @ identity.astype(np.float32)
-            + self.expression[..., : len(expression)] @ expression.astype(np.float32)
-        )
+        return np.asarray(self.mean + _mixed(self.identity, identity) + _mixed(self.expression, expression))
 
     def place(self, anchors: Anchors, identity: Array, expression: Array) -> Array:
         """Where some anchors lie on that face, without working out the rest of it."""
@@ -120,3 +116,8 @@ class ShapeModel:
     def _arrays(self) -> list[Array]:
         anchors = vars(self.landmark_anchors).values()
         return [self.mean, self.triangles, self.region, self.identity, self.expression, *anchors]
+
+
+def _mixed(modes: Array, weights: Array) -> Array:
+    rows = modes.reshape(3 * len(modes), modes.shape[2])  # one product, rather than one for each vertex
+    return np.asarray(rows[:, : len(weights)] @ weights.astype(np.float32)).reshape(-1, 3)

@@ -1,7 +1,8 @@
 """A model's fit to the selected scan, step by step."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from itertools import zip_longest
 
 import numpy as np
@@ -54,7 +55,7 @@ class Played:
     name: str
     remark: str
     steps: list[Step]
-    faces: list[Display]
+    face: Callable[[int], Display]  # of a step; it takes about 15 ms when first asked for
 
     @classmethod
     def of(cls, loaded: Loaded, analysis: Analysis, part: Part) -> "Played":
@@ -68,7 +69,7 @@ class Played:
         pinned = f", through {counted(len(fit.pins.points), 'landmark')}" if fit.pins else ""
         verdict = ", ".join(filter(None, [pose.verdict.status, pose.verdict.cause]))
         remark = f"As {part.method} fits it{pinned}. Starting pose: {verdict}."
-        return cls(loaded.item.name, remark, steps, [display_of(step.face) for step in steps])
+        return cls(loaded.item.name, remark, steps, cache(lambda number: display_of(steps[number].face)))
 
 
 class FitPage(ScanPage[Played]):
@@ -139,7 +140,7 @@ class FitPage(ScanPage[Played]):
             self.show_scan(played.name)
             view.set_field(WEIGHT)
         else:
-            view.show_scan(played.faces[self.player.frame], f"The face fitted to {played.name}")
+            view.show_scan(played.face(self.player.frame), f"The face fitted to {played.name}")
             scale, values = _field(step, layer)
             view.set_field(scale, lambda _: values)
             view.scale = None if layer == COMPLETED else scale  # two colours need a key, not a bar
