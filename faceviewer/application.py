@@ -58,9 +58,9 @@ def prepare_process() -> None:
 
 def warm_up(window: MainWindow) -> None:
     """Make the 3D view ready, while someone is still looking for their scans."""
-    gc.freeze()  # what has been imported since `prepare_process`
     for view in window.workspace.views[:1]:
         view.canvas.warm_up()
+    gc.freeze()  # what has been imported since `prepare_process`
 
 
 def run(options: Callable[[], "Options"], paths: Sequence[Path], *, demo: bool = False) -> int:
