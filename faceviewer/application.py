@@ -40,6 +40,7 @@ def create_window(options: "Options", bare: MainWindow | None = None, workspace:
     folder = options.project
     project, remark = (sound(Project(folder)), "") if folder else usual_project(preferences)
     session = Session(options, project, str(preferences.value("annotator", "")))
+    session.library_changed.connect(lambda: collector.spare_library(len(session.items)))
     window.furnish(session, workspaces.ICONS, workspaces.build)
     window.switch_to(workspace or str(preferences.value("workspace")))
     window.show_banner(remark)
@@ -53,7 +54,7 @@ def prepare_process() -> None:
     sys.setswitchinterval(0.0005)  # each call from Qt into Python waits this long for a busy worker
     one_blas_thread()
     collector.resume()
-    gc.freeze()  # a full collection over all that was imported would stall every thread
+    gc.freeze()  # all that has been imported
 
 
 def warm_up(window: MainWindow) -> None:
