@@ -25,7 +25,7 @@ ROOT = Path(__file__).parents[1]
 SAMPLE = ROOT / "data" / "covered-profile.ply"
 sys.path.append(str(ROOT / "tests"))
 
-from driver import Driver, wait_until  # noqa: E402
+from driver import Driver, pause, wait_until  # noqa: E402
 from sitters import write_photo  # noqa: E402
 
 
@@ -42,7 +42,7 @@ def write_sample() -> None:
 def shoot(driver: Driver, name: str, widget=None) -> None:
     driver.settle()
     driver.window.statusBar().clearMessage()
-    driver.settle()
+    pause(200)  # the status bar's job goes at its next tick
     (widget or driver.window).grab().save(str(ROOT / "resources" / "screenshots" / f"{name}.png"))
 
 
