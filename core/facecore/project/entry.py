@@ -12,7 +12,7 @@ from pathlib import Path
 from facecore.arrays import Array
 from facecore.errors import BadFileError
 from facecore.io import find_scans, read_scan
-from facecore.io.causes import naming, unreadable
+from facecore.io.causes import unreadable
 from facecore.io.photos import check_photo, find_photos, is_photo
 from facecore.io.picture_points import points_file
 from facecore.io.scans import check_readable
@@ -62,11 +62,7 @@ def content_of(path: Path) -> str:
 
 def size_of(path: Path) -> int:
     """In bytes, of a file that may be a scan or a photograph."""
-    if not is_photo(path):
-        return check_readable(path).st_size
-    check_photo(path)
-    with naming(path):
-        return path.stat().st_size
+    return (check_photo if is_photo(path) else check_readable)(path).st_size
 
 
 def file_hash(path: Path) -> str:
