@@ -19,7 +19,8 @@ VIOLET = "#c792ea"
 _EDGE = QPen(QColor(0, 0, 0, 150), 0.8)
 
 
-def paint_dot(painter: QPainter, colour: QColor, shape: QPolygonF, at: QPointF) -> None:
+def paint_dot(painter: QPainter, colour: QColor, shape: QPolygonF, *places: QPointF) -> None:
     painter.setPen(QPen(colour, 1.6) if shape is CROSS else _EDGE)
     painter.setBrush(colour)
-    painter.drawPolygon(shape.translated(at))
+    for at in places:
+        painter.drawPolygon(shape.translated(at))

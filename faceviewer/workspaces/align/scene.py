@@ -1,12 +1,12 @@
 """What the view shows of a run: the scan at one step, with one layer of evidence over it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 import pyvista as pv
 from PySide6.QtCore import QLineF, QPointF
-from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPen
 from scipy.spatial import KDTree
 
 from facecore.arrays import Array
@@ -16,6 +16,7 @@ from facecore.geometry.transforms import scaling, transform
 from facecore.pose.protocol import Clue
 from faceviewer.shell.theme import DARK
 from faceviewer.viewport.captions import paint_key
+from faceviewer.viewport.dots import CROSS, DOT, LARGE_DOT, SQUARE, VIOLET, outline, paint_dot
 from faceviewer.viewport.fields import RISING, ColourScale
 from faceviewer.viewport.view import Viewport
 from faceviewer.workspaces.align.run import Run
@@ -23,14 +24,12 @@ from faceviewer.workspaces.align.run import Run
 PAIRS, DISTANCES, NET, SCAN = "ICP's pairs", "Distance map", "The target's net", "The scan alone"
 GAPS = ColourScale("Distance to the target, mm", -6, 6, ends=("inside", "outside"))
 DENSE, MOST_MARKS = 400, 700  # a clue with more points is painted on the surface; more marks are thinned
-_CROSS = [(-3, -3), (3, 3), (0, 0), (-3, 3), (3, -3), (0, 0)]
-_DOT = [(2.2 * np.cos(angle), 2.2 * np.sin(angle)) for angle in np.arange(8) * np.pi / 4]
-_FATES: dict[Fate, tuple[str, str, Sequence[tuple[float, float]]]] = {
-    Fate.USED: ("paired", DARK.good, _DOT),
-    Fate.OUTLIER: ("outlier", DARK.bad, _CROSS),
-    Fate.TURNED_AWAY: ("normals disagree", DARK.warning, [(0, -3.5), (3.5, 3), (-3.5, 3)]),
-    Fate.BORDER: ("at a border", "#c792ea", [(-2.5, -2.5), (2.5, -2.5), (2.5, 2.5), (-2.5, 2.5)]),
-    Fate.TOO_FAR: ("out of reach", DARK.muted, [(0, -3), (3, 0), (0, 3), (-3, 0)]),
+_FATES = {
+    Fate.USED: ("paired", DARK.good, DOT),
+    Fate.OUTLIER: ("outlier", DARK.bad, CROSS),
+    Fate.TURNED_AWAY: ("normals disagree", DARK.warning, outline([(0, -3.5), (3.5, 3), (-3.5, 3)], 1)),
+    Fate.BORDER: ("at a border", VIOLET, SQUARE),
+    Fate.TOO_FAR: ("out of reach", DARK.muted, outline([(0, -1), (1, 0), (0, 1), (-1, 0)], 3)),
 }
 
 
@@ -84,7 +83,7 @@ class Scene:
         )
         rows = {}
         for fate, (words, colour, shape) in _FATES.items():
-            mark = partial(_paint_marks, painter, QColor(colour), shape)
+            mark = partial(paint_dot, painter, QColor(colour), shape)
             places = view.project_all(pairs.moved[drawn & (pairs.fates == fate)])
             mark(*(QPointF(x, y) for x, y in places.tolist()))
             rows[f"{words}: {np.count_nonzero(pairs.fates == fate):,}"] = mark
@@ -99,17 +98,16 @@ class Scene:
         if clue.partners is not None:
             self._paint_lines(painter, points[~kept], clue.partners[~kept], DARK.bad, 0.35)
             self._paint_lines(painter, points[kept], clue.partners[kept], DARK.good)
-        large = [(2 * x, 2 * y) for x, y in _DOT]
         for index in np.argsort(kept, kind="stable")[-MOST_MARKS:]:
             colour = QColor(DARK.good if kept[index] else DARK.bad)
             if view.scale and clue.values is not None:
                 colour = QColor.fromRgbF(*view.scale.rgb(clue.values[index]))
-            _paint_marks(painter, colour, large if kept[index] else _CROSS, view.project(points[index]))
+            paint_dot(painter, colour, LARGE_DOT if kept[index] else CROSS, view.project(points[index]))
         if clue.kept is not None:
             tones = (QColor(DARK.muted),) * 2 if view.scale else (QColor(DARK.good), QColor(DARK.bad))
             rows = {
-                f"kept: {kept.sum():,}": partial(_paint_marks, painter, tones[0], large),
-                f"rejected: {(~kept).sum():,}": partial(_paint_marks, painter, tones[1], _CROSS),
+                f"kept: {kept.sum():,}": partial(paint_dot, painter, tones[0], LARGE_DOT),
+                f"rejected: {(~kept).sum():,}": partial(paint_dot, painter, tones[1], CROSS),
             }
             paint_key(painter, view.rect(), view.theme.colours, rows)
 
@@ -121,13 +119,3 @@ class Scene:
         painter.setOpacity(opacity)
         painter.drawLines([QLineF(*line) for line in lines.tolist()])
         painter.setOpacity(1)
-
-
-def _paint_marks(
-    painter: QPainter, colour: QColor, shape: Sequence[tuple[float, float]], *places: QPointF
-) -> None:
-    painter.setPen(QPen(colour, 1.6) if shape is _CROSS else QPen(QColor(0, 0, 0, 150), 0.8))
-    painter.setBrush(colour)
-    outline = QPolygonF([QPointF(x, y) for x, y in shape])
-    for at in places:
-        painter.drawPolygon(outline.translated(at))
